@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Local is this machine's file system.
+type Local struct{}
+
+// Stat implements [Store].
+func (Local) Stat(_ context.Context, path string) (Info, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Info{}, err
+	}
+	size := info.Size()
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		size = -1
+	}
+	return Info{Name: info.Name(), Size: size, IsDir: info.IsDir()}, nil
+}
+
+// List implements [Store]. A dangling link is listed as a file that fails to open.
+func (l Local) List(ctx context.Context, dir string) ([]Info, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	infos := make([]Info, len(entries))
+	for i, entry := range entries {
+		infos[i], err = l.Stat(ctx, filepath.Join(dir, entry.Name()))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		infos[i].Name = entry.Name()
+	}
+	return infos, nil
+}
+
+// Open implements [Store].
+func (Local) Open(_ context.Context, path string) (File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// Create implements [Store].
+func (Local) Create(_ context.Context, path string) (io.WriteCloser, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return syncedFile{file}, nil
+}
+
+// Rename implements [Store].
+func (Local) Rename(_ context.Context, from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	syncFolder(filepath.Dir(to))
+	return nil
+}
+
+// Exchange implements [Exchanger].
+func (Local) Exchange(_ context.Context, a, b string) error {
+	if err := exchange(a, b); err != nil {
+		return err
+	}
+	syncFolder(filepath.Dir(b))
+	return nil
+}
+
+// RemoveAll implements [Store]. It removes a link, not what the link names.
+func (Local) RemoveAll(_ context.Context, path string) error {
+	return os.RemoveAll(path)
+}
+
+type syncedFile struct{ *os.File }
+
+func (f syncedFile) Close() error {
+	return errors.Join(f.Sync(), f.File.Close())
+}
+
+// syncFolder makes a rename durable. It ignores errors because Windows and
+// some network file systems cannot sync a folder, and the rename has happened.
+func syncFolder(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		_ = syncedFile{folder}.Close()
+	}
+}

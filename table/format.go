@@ -1,0 +1,39 @@
+package table
+
+import (
+	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/output"
+)
+
+// A Format reads files as named columns of text cells.
+type Format interface {
+	// Name is the format's name for --input-format.
+	Name() string
+	// Detect reports whether a file with this name and these first bytes, of
+	// which there are up to 64, is in this format.
+	Detect(name string, head []byte) bool
+	// Open follows the rules of [input.Format].
+	Open(file *input.File, request input.Request) (Reader, error)
+}
+
+// A Reader reads one file. Its blocks yield batches as their records, one
+// batch to a call, with a nil Origin: a [Batch] has its own.
+type Reader interface {
+	Layout() Layout
+	// Select names the columns whose cells the job reads, as ascending indexes
+	// into the layout's. It is called once, before Next. The cells of other
+	// columns may be left empty, and need not be valid text.
+	Select(columns []int)
+	input.Feed[*Batch]
+}
+
+// A Layout is what a Reader found at the start of its file.
+type Layout struct {
+	Columns []string
+	// Typed says that the format itself spells numbers, as 1234.5, and dates,
+	// as in RFC 3339, so that nothing about them has to be guessed.
+	Typed bool
+}
+
+// An Output makes the format that writes Records with these columns.
+type Output func(columns []string) output.Format[Record]
