@@ -1,0 +1,88 @@
+package cell
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold appends text in lower case and without accents, whether they are
+// composed or not. Marks that are letters in their own scripts, such as
+// Devanagari vowels, stay. So do bytes that are not UTF-8.
+func Fold(dst, text []byte) []byte {
+	for len(text) > 0 {
+		if c := text[0]; c < utf8.RuneSelf {
+			dst, text = append(dst, lowerASCII(c)), text[1:]
+			continue
+		}
+		r, size := utf8.DecodeRune(text)
+		switch parts := norm.NFD.PropertiesString(string(r)).Decomposition(); {
+		case parts != nil:
+			dst = Fold(dst, parts)
+		case r == utf8.RuneError:
+			dst = append(dst, text[:size]...)
+		case r == 'ß' || r == 'ẞ':
+			dst = append(dst, "ss"...)
+		case r >= '가' && r <= '힣': // Hangul decomposes by rule, not by table
+			dst = append(dst, norm.NFD.String(string(r))...)
+		case r < 0x300 || r > 0x36f: // not a combining accent
+			dst = utf8.AppendRune(dst, unicode.ToLower(unicode.ToUpper(r)))
+		}
+		text = text[size:]
+	}
+	return dst
+}
+
+func lowerASCII(c byte) byte {
+	if c-'A' <= 'Z'-'A' {
+		return c | 0x20
+	}
+	return c
+}
+
+// unit matches what follows a name: brackets, or a concentration whose brackets
+// and slash an export has turned into underscores. No other suffix is safe to
+// drop, since price_max is not price.
+var unit = regexp.MustCompile(`(\([^()]*\)|\[[^\[\]]*\]|_[muµμn]?g_m[3³])[\s\pZ_]*$`)
+
+// Loose returns a column's name without case, accents, spacing, underscores or
+// a final unit: "CO (mg/m3)" and "co_mg_m3" are both "co".
+func Loose(name string) string {
+	folded := string(Fold(nil, []byte(name)))
+	if bare := squeeze(unit.ReplaceAllString(folded, "")); bare != "" {
+		return bare
+	}
+	return squeeze(folded)
+}
+
+func squeeze(name string) string {
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '_' || isSpace(r) }), "")
+}
+
+// Find returns the indexes of the columns that a name may mean: those that are
+// exactly it; failing that, those that differ only in case, accents and spacing;
+// failing that, those that also have a unit. So "co" finds "CO (mg/m3)", but
+// "co (ppm)" does not.
+func Find(columns []string, name string) []int {
+	plain := func(s string) string { return squeeze(string(Fold(nil, []byte(s)))) }
+	plainName := plain(name)
+	for _, matches := range []func(string) bool{
+		func(column string) bool { return column == name },
+		func(column string) bool { return plain(column) == plainName },
+		func(column string) bool { return Loose(column) == plainName },
+	} {
+		var found []int
+		for i, column := range columns {
+			if matches(column) {
+				found = append(found, i)
+			}
+		}
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
