@@ -1,0 +1,210 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/reparto/reparto/internal/mem"
+)
+
+// append encodes the variable at base.
+func (p plan) append(dst []byte, base unsafe.Pointer, depth int) []byte {
+	for i := range p {
+		o := &p[i]
+		dst = o.append(dst, unsafe.Add(base, o.offset), depth)
+	}
+	return dst
+}
+
+func (o *op) append(dst []byte, v unsafe.Pointer, depth int) []byte {
+	var w [mem.Width]byte
+	switch o.code {
+	case opBool:
+		return append(dst, *(*byte)(v))
+	case opBlock:
+		return mem.Append(dst, unsafe.Slice((*byte)(v), o.size))
+	case opNull:
+		if !*(*bool)(unsafe.Add(v, o.valid)) {
+			return append(dst, 0)
+		}
+		return o.elem.append(append(dst, 1), v, depth)
+	case opPointer:
+		target := *(*unsafe.Pointer)(v)
+		if target == nil {
+			return append(dst, 0)
+		}
+		return o.elem.append(append(dst, 1), target, deeper(depth))
+	case opArray:
+		return o.appendElements(dst, v, o.count, depth)
+	case opOwnKey:
+		return mem.Rebind(o.key, v).AppendKey(dst)
+
+	case opKeyInt8:
+		return append(dst, *(*byte)(v)^0x80)
+	case opKeyInt:
+		return append(dst, w[:putKeyInt(&w, loadInt(v, o.size))]...)
+	case opKeyUint:
+		return append(dst, w[:putKeyUint(&w, loadUint(v, o.size))]...)
+	case opKeyFloat32:
+		f := *(*float32)(v)
+		return binary.BigEndian.AppendUint32(dst, uint32(orderFloat(float64(f), uint64(math.Float32bits(f))<<32)>>32))
+	case opKeyFloat64:
+		f := *(*float64)(v)
+		return binary.BigEndian.AppendUint64(dst, orderFloat(f, math.Float64bits(f)))
+	case opKeyString, opKeyBytes:
+		return appendEscaped(dst, *(*string)(v))
+	case opKeyLastString, opKeyLastBytes:
+		return mem.AppendString(dst, *(*string)(v))
+	case opKeyTime:
+		return append(dst, w[:putKeyTime(&w, (*time.Time)(v))]...)
+	case opKeySlice:
+		s := (*sliceHeader)(v)
+		for i := range uintptr(s.len) {
+			dst = o.elem.append(append(dst, 1), unsafe.Add(s.data, i*o.size), depth)
+		}
+		return append(dst, 0)
+	case opKeyDescending:
+		start := len(dst)
+		dst = slices.Grow(o.elem.append(dst, v, depth), 8)
+		invert(dst[start:])
+		return dst
+
+	case opInt:
+		return binary.AppendVarint(dst, loadInt(v, o.size))
+	case opUint:
+		return binary.AppendUvarint(dst, loadUint(v, o.size))
+	case opFloat32:
+		return binary.LittleEndian.AppendUint32(dst, *(*uint32)(v))
+	case opFloat64:
+		return binary.LittleEndian.AppendUint64(dst, *(*uint64)(v))
+	case opString:
+		s := *(*string)(v)
+		return mem.AppendString(binary.AppendUvarint(dst, uint64(len(s))), s)
+	case opBytes:
+		b := *(*[]byte)(v)
+		return mem.Append(appendCount(dst, len(b), b == nil), b)
+	case opTime:
+		t := (*time.Time)(v)
+		_, offset := t.Zone()
+		dst = binary.AppendVarint(dst, t.Unix())
+		dst = binary.AppendUvarint(dst, uint64(t.Nanosecond()))
+		return binary.AppendVarint(dst, int64(offset))
+	case opSlice:
+		s := (*sliceHeader)(v)
+		if dst = appendCount(dst, s.len, s.data == nil); s.len == 0 {
+			return dst
+		}
+		return o.appendElements(dst, s.data, s.len, deeper(depth))
+	case opMap:
+		return o.appendMap(dst, *(*unsafe.Pointer)(v), depth)
+	case opOwnValue:
+		return mem.Rebind(o.value, v).AppendValue(dst)
+	default:
+		return o.appendMarshaled(dst, v)
+	}
+}
+
+// sliceHeader is the layout of every slice. It begins as a string does.
+type sliceHeader struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+func deeper(depth int) int {
+	if depth == maxDepth {
+		panic(fmt.Sprintf("codec: value is cyclic, or nested more than %d deep", maxDepth))
+	}
+	return depth + 1
+}
+
+func loadInt(v unsafe.Pointer, size uintptr) int64 {
+	switch size {
+	case 8:
+		return *(*int64)(v)
+	case 4:
+		return int64(*(*int32)(v))
+	}
+	return int64(*(*int16)(v))
+}
+
+func loadUint(v unsafe.Pointer, size uintptr) uint64 {
+	switch size {
+	case 8:
+		return *(*uint64)(v)
+	case 4:
+		return uint64(*(*uint32)(v))
+	}
+	return uint64(*(*uint16)(v))
+}
+
+func appendCount(dst []byte, n int, isNil bool) []byte {
+	if isNil {
+		return append(dst, 0)
+	}
+	return binary.AppendUvarint(dst, uint64(n)+1)
+}
+
+func (o *op) appendElements(dst []byte, first unsafe.Pointer, n, depth int) []byte {
+	if len(*o.elem) == 0 {
+		return dst
+	}
+	for i := range uintptr(n) {
+		dst = o.elem.append(dst, unsafe.Add(first, i*o.size), depth)
+	}
+	return dst
+}
+
+// appendMap takes the map itself, which is a pointer, and not its address,
+// which may be on the stack.
+func (o *op) appendMap(dst []byte, pointer unsafe.Pointer, depth int) []byte {
+	m := reflect.NewAt(o.typ, unsafe.Pointer(&pointer)).Elem()
+	if dst = appendCount(dst, m.Len(), m.IsNil()); m.Len() == 0 {
+		return dst
+	}
+	start, depth := len(dst), deeper(depth)
+	key, value := reflect.New(o.typ.Key()), reflect.New(o.typ.Elem())
+	spans := make([][2]int, 0, m.Len())
+	for entry := m.MapRange(); entry.Next(); {
+		key.Elem().SetIterKey(entry)
+		value.Elem().SetIterValue(entry)
+		from := len(dst)
+		dst = o.keys.append(dst, key.UnsafePointer(), depth)
+		dst = o.elem.append(dst, value.UnsafePointer(), depth)
+		spans = append(spans, [2]int{from, len(dst)})
+	}
+	if len(spans) == 1 {
+		return dst
+	}
+	slices.SortFunc(spans, func(a, b [2]int) int { return bytes.Compare(dst[a[0]:a[1]], dst[b[0]:b[1]]) })
+	end := len(dst)
+	for _, span := range spans {
+		dst = append(dst, dst[span[0]:span[1]]...)
+	}
+	return append(dst[:start], dst[end:]...)
+}
+
+// marshaler returns the methods that encode and decode the variable at v.
+func (o *op) marshaler(v unsafe.Pointer) (func() ([]byte, error), func([]byte) error) {
+	pointer := reflect.NewAt(o.typ, v).Interface()
+	if o.gob {
+		m := pointer.(gobCodec)
+		return m.GobEncode, m.GobDecode
+	}
+	m := pointer.(binaryCodec)
+	return m.MarshalBinary, m.UnmarshalBinary
+}
+
+func (o *op) appendMarshaled(dst []byte, v unsafe.Pointer) []byte {
+	marshal, _ := o.marshaler(v)
+	b, err := marshal()
+	if err != nil {
+		panic(fmt.Errorf("codec: encoding %v: %w", o.typ, err))
+	}
+	return append(binary.AppendUvarint(dst, uint64(len(b))), b...)
+}

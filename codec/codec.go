@@ -1,0 +1,143 @@
+package codec
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/reparto/reparto/internal/mem"
+)
+
+// Key is implemented by a type, or a pointer to it, that has its own ordered
+// encoding. The encoding is at least one byte long and self-delimiting: src may
+// continue past it, and DecodeKey returns how many bytes it took. DecodeKey is
+// called on a zero value, and must copy what it keeps of src. AppendKey is
+// cheapest to call when it has a value receiver.
+type Key interface {
+	AppendKey(dst []byte) []byte
+	DecodeKey(src []byte) (n int, err error)
+}
+
+// Value is like [Key], but its encoding need not be ordered. [ForValue] prefers
+// Value to Key. A type that implements only Value cannot be part of a key.
+type Value interface {
+	AppendValue(dst []byte) []byte
+	DecodeValue(src []byte) (n int, err error)
+}
+
+// A Codec encodes values of type T. It is safe for concurrent use.
+type Codec[T any] struct {
+	plan    plan
+	strings int     // how many string operations the plan has
+	fields  []field // of a struct key
+	key     bool
+	shares  bool
+	fixed   bool
+
+	// Append and Decode let their argument stay on the caller's stack. Code
+	// that might store its address is given a copy in the heap instead.
+	copyIn, copyOut bool
+	copies          sync.Pool
+}
+
+// ForKey returns the order-preserving codec of T.
+func ForKey[T any]() (*Codec[T], error) { return derive[T](true) }
+
+// ForValue returns the compact codec of T.
+func ForValue[T any]() (*Codec[T], error) { return derive[T](false) }
+
+func derive[T any](key bool) (*Codec[T], error) {
+	t := reflect.TypeFor[T]()
+	b := builder{key: key, elems: map[reflect.Type]*plan{}}
+	p, err := b.root(t)
+	if err != nil {
+		role := "value"
+		if key {
+			role = "key"
+		}
+		return nil, fmt.Errorf("%v cannot be a %s: %w", t, role, err)
+	}
+	return &Codec[T]{
+		plan: p, strings: b.strings, fields: b.fields,
+		key: key, shares: shares(t), fixed: fixed(t),
+		copyIn: b.copyIn, copyOut: b.copyOut,
+		copies: sync.Pool{New: func() any { return new(T) }},
+	}, nil
+}
+
+// Append appends the encoding of *v to dst. It may overwrite dst's spare
+// capacity, and is fastest when there are some 64 bytes of it.
+//
+// It panics if *v is cyclic or nested past the limit, or if a MarshalBinary or
+// GobEncode method fails.
+func (c *Codec[T]) Append(dst []byte, v *T) []byte {
+	if c.copyIn {
+		return c.appendCopy(dst, v)
+	}
+	return c.plan.append(dst, mem.NoEscape(unsafe.Pointer(v)), 0)
+}
+
+// appendCopy also shows escape analysis that what *v refers to reaches the
+// heap, which every path of Append relies on.
+func (c *Codec[T]) appendCopy(dst []byte, v *T) []byte {
+	var zero T
+	held := c.copies.Get().(*T)
+	*held = *v
+	dst = c.plan.append(dst, unsafe.Pointer(held), 0)
+	*held = zero
+	c.copies.Put(held)
+	return dst
+}
+
+// Shares reports whether a plain copy of a T can share mutable memory with the
+// original, through a slice, map or pointer. Strings, times and types with a
+// marker method Immutable() never do.
+func (c *Codec[T]) Shares() bool { return c.shares }
+
+// Fixed reports whether T holds no pointers at all, not even in a string.
+func (c *Codec[T]) Fixed() bool { return c.fixed }
+
+// Clone returns a deep copy of *v that shares no mutable memory with it.
+// Unless T is [Codec.Fixed], it uses reflection and is slow.
+func (c *Codec[T]) Clone(v *T) T {
+	if c.fixed {
+		return *v
+	}
+	clone := *v
+	cloner{}.detach(reflect.ValueOf(&clone).Elem())
+	return clone
+}
+
+// A Decoder decodes values of type T. It is not safe for concurrent use.
+type Decoder[T any] struct {
+	decoder
+	plan plan
+	held *T // see Codec.copyOut
+}
+
+// NewDecoder returns a Decoder for use by one goroutine.
+func (c *Codec[T]) NewDecoder() *Decoder[T] {
+	d := &Decoder[T]{plan: c.plan, decoder: decoder{previous: make([]string, c.strings)}}
+	if c.copyOut {
+		d.held = new(T)
+	}
+	return d
+}
+
+// Decode overwrites *v with the value at the start of src, and returns the
+// length of its encoding. A key codec must be given exactly one whole key.
+// After an error, *v is unspecified.
+func (d *Decoder[T]) Decode(src []byte, v *T) (n int, err error) {
+	d.reset(src)
+	if d.held != nil {
+		n = d.run(d.plan, src, 0, unsafe.Pointer(d.held))
+		*v = *d.held
+	} else {
+		n = d.run(d.plan, src, 0, mem.NoEscape(unsafe.Pointer(v)))
+	}
+	if n < 0 {
+		return 0, d.failure(reflect.TypeFor[T]())
+	}
+	return n, nil
+}
