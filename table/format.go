@@ -33,6 +33,26 @@ type Layout struct {
 	// Typed says that the format itself spells numbers, as 1234.5, and dates,
 	// as in RFC 3339, so that nothing about them has to be guessed.
 	Typed bool
+	// CommaSeparated says that commas part the cells, so that the decimal mark
+	// is a point unless the file shows otherwise.
+	CommaSeparated bool
+	// Decisions says how the file is read, where there was a choice.
+	Decisions []Decision
+}
+
+// A Decision is one choice about how to read a file.
+type Decision struct {
+	What  string // "separator"
+	Value string // ";"
+	Flag  string // the flag that overrides it: "--delimiter"
+}
+
+// A Sampler is a [Reader] that can show the first rows of its file, from which
+// the forms of numbers and dates are guessed. The rows are the same whatever
+// the request, and have all their cells. Sample may be called while blocks are
+// being read.
+type Sampler interface {
+	Sample(use func(*Batch))
 }
 
 // An Output makes the format that writes Records with these columns.

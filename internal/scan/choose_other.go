@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package scan
+
+func classify(dst []class, text []byte, separator byte) bool {
+	return classifyGo(dst, text, separator)
+}
+
+func spaces(dst []uint64, text []byte) { spacesGo(dst, text) }
+
+func flatten(dst []uint32, masks []uint64, base uint32) int { return flattenGo(dst, masks, base) }
