@@ -13,20 +13,93 @@ import (
 	"github.com/reparto/reparto/internal/mem"
 )
 
-// append encodes the variable at base.
+// A room holds the encoding of a number, a time or a short string.
+type room [mem.Width + 8]byte
+
+// append encodes the variable at base. It writes numbers and short strings
+// straight into dst's spare capacity with no calls, and leaves the rest to
+// op.append.
 func (p plan) append(dst []byte, base unsafe.Pointer, depth int) []byte {
+	var overflow room
 	for i := range p {
 		o := &p[i]
-		dst = o.append(dst, unsafe.Add(base, o.offset), depth)
+		v := unsafe.Add(base, o.offset)
+		w, n := &overflow, 0
+		if cap(dst)-len(dst) >= len(w) {
+			w = (*room)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), len(dst)))
+		}
+		switch o.code {
+		case opKeyLastString, opKeyLastBytes:
+			if s := *(*string)(v); mem.HasWindow(s) {
+				mem.Move((*[mem.Width]byte)(w[:]), mem.Window(s))
+				n = len(s)
+			}
+		case opKeyString, opKeyBytes:
+			if s := *(*string)(v); mem.HasWindow(s) {
+				text, mask := mem.Window(s), mem.Mask(len(s))
+				if escapable(mem.Word(text, 0))&mem.Word(mask, 0)|escapable(mem.Word(text, 1))&mem.Word(mask, 1)|
+					escapable(mem.Word(text, 2))&mem.Word(mask, 2)|escapable(mem.Word(text, 3))&mem.Word(mask, 3) == 0 {
+					mem.Move((*[mem.Width]byte)(w[:]), text)
+					w[len(s)], n = terminator, len(s)+1
+				}
+			}
+		case opString, opBytes:
+			if s := *(*string)(v); mem.HasWindow(s) {
+				mem.Move((*[mem.Width]byte)(w[1:]), mem.Window(s))
+				w[0], n = byte(len(s)), len(s)+1
+				if o.code == opBytes {
+					w[0]++
+				}
+			}
+		case opBool:
+			w[0], n = *(*byte)(v), 1
+		case opKeyInt8:
+			w[0], n = *(*byte)(v)^0x80, 1
+		case opKeyInt:
+			n = putKeyInt(w, loadInt(v, o.size))
+		case opKeyUint:
+			n = putKeyUint(w, loadUint(v, o.size))
+		case opKeyFloat32:
+			f := *(*float32)(v)
+			binary.BigEndian.PutUint64(w[:], orderFloat(float64(f), uint64(math.Float32bits(f))<<32))
+			n = 4
+		case opKeyFloat64:
+			f := *(*float64)(v)
+			binary.BigEndian.PutUint64(w[:], orderFloat(f, math.Float64bits(f)))
+			n = 8
+		case opKeyTime:
+			n = putKeyTime(w, (*time.Time)(v))
+		case opInt:
+			n = putUvarint(w, zigzag(loadInt(v, o.size)))
+		case opUint:
+			n = putUvarint(w, loadUint(v, o.size))
+		case opFloat32:
+			binary.LittleEndian.PutUint32(w[:], *(*uint32)(v))
+			n = 4
+		case opFloat64:
+			binary.LittleEndian.PutUint64(w[:], *(*uint64)(v))
+			n = 8
+		case opOwnKey:
+			dst = mem.Rebind(o.key, v).AppendKey(dst)
+			continue
+		case opOwnValue:
+			dst = mem.Rebind(o.value, v).AppendValue(dst)
+			continue
+		}
+		switch {
+		case n == 0:
+			dst = o.append(dst, v, depth)
+		case w == &overflow:
+			dst = append(dst, w[:n]...)
+		default:
+			dst = dst[:len(dst)+n]
+		}
 	}
 	return dst
 }
 
 func (o *op) append(dst []byte, v unsafe.Pointer, depth int) []byte {
-	var w [mem.Width]byte
 	switch o.code {
-	case opBool:
-		return append(dst, *(*byte)(v))
 	case opBlock:
 		return mem.Append(dst, unsafe.Slice((*byte)(v), o.size))
 	case opNull:
@@ -42,27 +115,11 @@ func (o *op) append(dst []byte, v unsafe.Pointer, depth int) []byte {
 		return o.elem.append(append(dst, 1), target, deeper(depth))
 	case opArray:
 		return o.appendElements(dst, v, o.count, depth)
-	case opOwnKey:
-		return mem.Rebind(o.key, v).AppendKey(dst)
 
-	case opKeyInt8:
-		return append(dst, *(*byte)(v)^0x80)
-	case opKeyInt:
-		return append(dst, w[:putKeyInt(&w, loadInt(v, o.size))]...)
-	case opKeyUint:
-		return append(dst, w[:putKeyUint(&w, loadUint(v, o.size))]...)
-	case opKeyFloat32:
-		f := *(*float32)(v)
-		return binary.BigEndian.AppendUint32(dst, uint32(orderFloat(float64(f), uint64(math.Float32bits(f))<<32)>>32))
-	case opKeyFloat64:
-		f := *(*float64)(v)
-		return binary.BigEndian.AppendUint64(dst, orderFloat(f, math.Float64bits(f)))
 	case opKeyString, opKeyBytes:
 		return appendEscaped(dst, *(*string)(v))
 	case opKeyLastString, opKeyLastBytes:
 		return mem.AppendString(dst, *(*string)(v))
-	case opKeyTime:
-		return append(dst, w[:putKeyTime(&w, (*time.Time)(v))]...)
 	case opKeySlice:
 		s := (*sliceHeader)(v)
 		for i := range uintptr(s.len) {
@@ -75,14 +132,6 @@ func (o *op) append(dst []byte, v unsafe.Pointer, depth int) []byte {
 		invert(dst[start:])
 		return dst
 
-	case opInt:
-		return binary.AppendVarint(dst, loadInt(v, o.size))
-	case opUint:
-		return binary.AppendUvarint(dst, loadUint(v, o.size))
-	case opFloat32:
-		return binary.LittleEndian.AppendUint32(dst, *(*uint32)(v))
-	case opFloat64:
-		return binary.LittleEndian.AppendUint64(dst, *(*uint64)(v))
 	case opString:
 		s := *(*string)(v)
 		return mem.AppendString(binary.AppendUvarint(dst, uint64(len(s))), s)
@@ -103,8 +152,6 @@ func (o *op) append(dst []byte, v unsafe.Pointer, depth int) []byte {
 		return o.appendElements(dst, s.data, s.len, deeper(depth))
 	case opMap:
 		return o.appendMap(dst, *(*unsafe.Pointer)(v), depth)
-	case opOwnValue:
-		return mem.Rebind(o.value, v).AppendValue(dst)
 	default:
 		return o.appendMarshaled(dst, v)
 	}
@@ -141,6 +188,19 @@ func loadUint(v unsafe.Pointer, size uintptr) uint64 {
 		return uint64(*(*uint32)(v))
 	}
 	return uint64(*(*uint16)(v))
+}
+
+func zigzag(n int64) uint64 { return uint64(n<<1 ^ n>>63) }
+
+// putUvarint is binary.PutUvarint with no branch between one byte and two.
+func putUvarint(w *room, u uint64) (n int) {
+	for ; u >= 1<<14; u >>= 7 {
+		w[n] = byte(u) | 0x80
+		n++
+	}
+	second := (127 - u) >> 63
+	w[n], w[n+1] = byte(u|second<<7), byte(u>>7)
+	return n + 1 + int(second)
 }
 
 func appendCount(dst []byte, n int, isNil bool) []byte {

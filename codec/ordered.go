@@ -23,7 +23,7 @@ const yearOneToUnix = 62135596800
 
 // The put functions write at the start of w and return how many bytes count.
 
-func putKeyUint(w *[mem.Width]byte, v uint64) int {
+func putKeyUint(w *room, v uint64) int {
 	if v <= maxInline {
 		w[0] = byte(v)
 		return 1
@@ -34,7 +34,7 @@ func putKeyUint(w *[mem.Width]byte, v uint64) int {
 	return 9 - skipped>>3
 }
 
-func putKeyInt(w *[mem.Width]byte, v int64) int {
+func putKeyInt(w *room, v int64) int {
 	if uint64(v+intBias-minInline) <= maxInline-minInline {
 		w[0] = byte(v + intBias)
 		return 1
@@ -45,8 +45,8 @@ func putKeyInt(w *[mem.Width]byte, v int64) int {
 	return 9 - skipped>>3
 }
 
-func putKeyTime(w *[mem.Width]byte, t *time.Time) int {
-	var nanos [mem.Width]byte
+func putKeyTime(w *room, t *time.Time) int {
+	var nanos room
 	n := putKeyInt(w, t.Unix()+yearOneToUnix)
 	m := putKeyUint(&nanos, uint64(t.Nanosecond()))
 	*(*[8]byte)(w[n:]) = [8]byte(nanos[:])

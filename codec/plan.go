@@ -179,6 +179,9 @@ func (b *builder) byKind(o *op, t reflect.Type, at place) (err error) {
 		at.path += "[]"
 		o.code, o.size = b.pick(opKeySlice, opSlice), t.Elem().Size()
 		o.elem, err = b.behind(t.Elem(), at)
+		if err == nil && o.size > 0 && len(*o.elem) == 0 && b.elems[t.Elem()] == nil {
+			err = at.errorf("%v has only blank fields; use struct{}", t.Elem())
+		}
 	case reflect.Pointer:
 		o.code = opPointer
 		o.elem, err = b.behind(t.Elem(), at)

@@ -85,7 +85,7 @@ func leadingOps(t reflect.Type, fields []field, names []string) (int, error) {
 	end := 0
 	for _, f := range named {
 		if f.first != end {
-			skipped := slices.IndexFunc(fields, func(f field) bool { return f.first == end && f.end > end })
+			skipped := slices.IndexFunc(fields, func(g field) bool { return g.first == end && end < g.end && g.end <= f.first })
 			return refuse("%s is not a leading field: name %s too, or move it after %[1]s", f.name, all[skipped])
 		}
 		end = f.end
