@@ -1,0 +1,207 @@
+package seqfile
+
+import (
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+)
+
+// A Codec is a way of compressing a file.
+type Codec int
+
+// The codecs that can be written. BZip2Codec can only be read.
+const (
+	None    Codec = iota
+	Deflate       // Hadoop's DefaultCodec
+	Gzip
+	Snappy
+	Zstd // Hadoop needs its native library for this one
+	bzip
+)
+
+const codecPackage = "org.apache.hadoop.io.compress."
+
+var codecClasses = []string{
+	Deflate: codecPackage + "DefaultCodec",
+	Gzip:    codecPackage + "GzipCodec",
+	Snappy:  codecPackage + "SnappyCodec",
+	Zstd:    codecPackage + "ZStandardCodec",
+	bzip:    codecPackage + "BZip2Codec",
+}
+
+func codecNamed(class string) (Codec, error) {
+	if class == codecPackage+"DeflateCodec" {
+		return Deflate, nil
+	}
+	if i := slices.Index(codecClasses, class); i > 0 {
+		return Codec(i), nil
+	}
+	return None, fmt.Errorf("unknown codec %q: compress the file with deflate, gzip, snappy, zstd or bzip2", class)
+}
+
+// Hadoop frames snappy in runs: the run's plain length, then chunks that each
+// have their compressed length in front. Its reader has a fixed buffer for a
+// chunk, by default of four times this size.
+const snappyChunk = 64 << 10
+
+// A compressor appends src to dst, compressed. It is for one goroutine.
+type compressor func(dst, src []byte) ([]byte, error)
+
+func newCompressor(codec Codec) (compressor, error) {
+	switch codec {
+	case Deflate:
+		return streamCompressor(zlib.NewWriter(nil)), nil
+	case Gzip:
+		return streamCompressor(gzip.NewWriter(nil)), nil
+	case Snappy:
+		return compressSnappy, nil
+	case Zstd:
+		z, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
+		return func(dst, src []byte) ([]byte, error) { return z.EncodeAll(src, dst), nil }, err
+	default:
+		return nil, fmt.Errorf("seqfile: there is no codec %d to write with", codec)
+	}
+}
+
+func streamCompressor(z interface {
+	io.WriteCloser
+	Reset(io.Writer)
+}) compressor {
+	var out bytes.Buffer
+	return func(dst, src []byte) ([]byte, error) {
+		out.Reset()
+		z.Reset(&out)
+		_, err := z.Write(src)
+		err = errors.Join(err, z.Close())
+		return append(dst, out.Bytes()...), err
+	}
+}
+
+func compressSnappy(dst, src []byte) ([]byte, error) {
+	if len(src) == 0 {
+		return be.AppendUint32(dst, 0), nil
+	}
+	for chunk := range slices.Chunk(src, snappyChunk) {
+		dst = slices.Grow(be.AppendUint32(dst, uint32(len(chunk))), 4+snappy.MaxEncodedLen(len(chunk)))
+		packed := snappy.Encode(dst[len(dst)+4:cap(dst)], chunk)
+		dst = append(be.AppendUint32(dst, uint32(len(packed))), packed...)
+	}
+	return dst, nil
+}
+
+var errLimit = errors.New("over the limit")
+
+// A decompressor is for one goroutine, and keeps its tables between calls.
+type decompressor struct {
+	src  bytes.Reader
+	zlib io.ReadCloser
+	gzip gzip.Reader
+	more [1]byte
+}
+
+// decompress appends the content of src to dst. It fails with errLimit rather
+// than make dst longer than limit.
+func (d *decompressor) decompress(codec Codec, dst, src []byte, limit int) (_ []byte, err error) {
+	d.src.Reset(src)
+	var r io.Reader
+	switch codec {
+	case Snappy:
+		return decompressSnappy(dst, src, limit)
+	case Zstd:
+		return decompressZstd(dst, src, limit)
+	case Gzip:
+		r, err = &d.gzip, d.gzip.Reset(&d.src)
+	case bzip:
+		r = bzip2.NewReader(&d.src)
+	default:
+		if d.zlib == nil {
+			d.zlib, err = zlib.NewReader(&d.src)
+		} else {
+			err = d.zlib.(zlib.Resetter).Reset(&d.src, nil)
+		}
+		r = d.zlib
+	}
+	if err != nil {
+		return nil, err
+	}
+	for err == nil {
+		var n int
+		if len(dst) == limit {
+			if n, err = r.Read(d.more[:]); n > 0 {
+				return nil, errLimit
+			}
+			continue
+		}
+		dst = grow(dst, min(len(dst)+512, limit), limit)
+		n, err = r.Read(dst[len(dst):min(cap(dst), limit)])
+		dst = dst[:len(dst)+n]
+	}
+	switch {
+	case !errors.Is(err, io.EOF):
+		return nil, err
+	case d.src.Len() > 0:
+		return nil, errors.New("bytes follow its end")
+	}
+	return dst, nil
+}
+
+func decompressSnappy(dst, src []byte, limit int) ([]byte, error) {
+	c := cursor{data: src}
+	for !c.done() {
+		run := c.int32()
+		if c.err != nil || run < 0 {
+			return nil, snappy.ErrCorrupt
+		}
+		if run > int64(limit-len(dst)) {
+			return nil, errLimit
+		}
+		end := len(dst) + int(run)
+		dst = grow(dst, end, limit)
+		for len(dst) < end {
+			chunk := c.take(c.int32())
+			size, err := snappy.DecodedLen(chunk)
+			if err != nil || size > end-len(dst) {
+				return nil, snappy.ErrCorrupt
+			}
+			if _, err := snappy.Decode(dst[len(dst):len(dst)+size], chunk); err != nil {
+				return nil, err
+			}
+			dst = dst[:len(dst)+size]
+		}
+	}
+	return dst, nil
+}
+
+// The decoder stays within the room that it is given, so neither the window nor
+// the size that a frame claims decides an allocation.
+var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
+})
+
+func decompressZstd(dst, src []byte, limit int) ([]byte, error) {
+	z, err := zstdDecoder()
+	if err != nil {
+		return nil, err
+	}
+	for size := len(dst) + 4*len(src); ; size = 2 * cap(dst) {
+		dst = grow(dst, min(size, limit), limit)
+		content, err := z.DecodeAll(src, dst[len(dst):len(dst):min(cap(dst), limit)])
+		switch {
+		case err == nil && len(content) <= limit-len(dst):
+			return append(dst, content...), nil // copies onto itself
+		case err != nil && !errors.Is(err, zstd.ErrDecoderSizeExceeded):
+			return nil, err
+		case cap(dst) >= limit:
+			return nil, errLimit
+		}
+	}
+}
