@@ -32,6 +32,7 @@ type Codec[T any] struct {
 	strings int     // how many string operations the plan has
 	fields  []field // of a struct key
 	key     bool
+	raw     bool // the encoding is one string or []byte, as it is
 	shares  bool
 	fixed   bool
 
@@ -61,6 +62,7 @@ func derive[T any](key bool) (*Codec[T], error) {
 	return &Codec[T]{
 		plan: p, strings: b.strings, fields: b.fields,
 		key: key, shares: shares(t), fixed: fixed(t),
+		raw:    len(p) == 1 && (p[0].code == opKeyLastString || p[0].code == opKeyLastBytes),
 		copyIn: b.copyIn, copyOut: b.copyOut,
 		copies: sync.Pool{New: func() any { return new(T) }},
 	}, nil
@@ -72,6 +74,9 @@ func derive[T any](key bool) (*Codec[T], error) {
 // It panics if *v is cyclic or nested past the limit, or if a MarshalBinary or
 // GobEncode method fails.
 func (c *Codec[T]) Append(dst []byte, v *T) []byte {
+	if c.raw {
+		return mem.AppendString(dst, *(*string)(unsafe.Add(unsafe.Pointer(v), c.plan[0].offset)))
+	}
 	if c.copyIn {
 		return c.appendCopy(dst, v)
 	}

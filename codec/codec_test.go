@@ -156,6 +156,43 @@ func TestForeignValues(t *testing.T) {
 	}
 }
 
+// packed has methods so small that a forwarding method is nothing but their code.
+type packed struct{ b []byte }
+
+func (p *packed) MarshalBinary() ([]byte, error) { return p.b, nil }
+func (p *packed) UnmarshalBinary(b []byte) error { p.b = bytes.Clone(b); return nil }
+
+func TestPromotedMarshalerDropsNothing(t *testing.T) {
+	type outer struct {
+		packed
+		N int
+	}
+	want := outer{packed{[]byte("a")}, 7}
+	if got := must(decodeValue[outer](value(want))); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestConcurrentUse(t *testing.T) {
+	type record struct {
+		Own  swapped
+		Rest plainOverride
+	}
+	c := must(codec.ForKey[record]())
+	prefix := must(c.Prefix("Own"))
+	var wg sync.WaitGroup
+	for i := range uint8(4) {
+		wg.Go(func() {
+			for j := range uint8(255) {
+				if k := c.Append(nil, &record{Own: swapped{i, j}}); !bytes.Equal(k[:prefix(k)], []byte{j, i}) {
+					t.Errorf("key %d, %d encodes as %x", i, j, k)
+				}
+			}
+		})
+	}
+	wg.Wait()
+}
+
 type frozen struct{ N *big.Int }
 
 func (frozen) Immutable() {}

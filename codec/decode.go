@@ -112,10 +112,16 @@ func (d *decoder) run(p plan, src []byte, pos int, base unsafe.Pointer) int {
 			pos = d.descending(o, src, pos, v)
 
 		case opInt:
-			u, end := uvarint(src, pos)
+			u, end := shortUvarint(src, pos)
+			if end < 0 {
+				u, end = uvarint(src, pos)
+			}
 			pos = storeInt(v, o.size, unzigzag(u), end)
 		case opUint:
-			u, end := uvarint(src, pos)
+			u, end := shortUvarint(src, pos)
+			if end < 0 {
+				u, end = uvarint(src, pos)
+			}
 			pos = storeUint(v, o.size, u, end)
 		case opFloat32:
 			if b, pos = take(src, pos, 4); pos >= 0 {
@@ -180,6 +186,19 @@ func uvarint(src []byte, pos int) (u uint64, end int) {
 		}
 		if u |= uint64(b&0x7F) << (shift & 63); b < 0x80 {
 			return u, pos
+		}
+	}
+	return 0, failed
+}
+
+// shortUvarint reads one byte or two with no branch between them, or fails.
+func shortUvarint(src []byte, pos int) (u uint64, end int) {
+	if pos < len(src) {
+		first := uint64(src[pos])
+		// A last byte that promises another is read again, and so fails.
+		last := uint64(src[min(pos+int(first>>7), len(src)-1)])
+		if last < 0x80 {
+			return first&0x7F | last<<7*(first>>7), pos + 1 + int(first>>7)
 		}
 	}
 	return 0, failed

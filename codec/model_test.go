@@ -100,7 +100,7 @@ type mixed struct {
 	Lists   [][]uint16
 	Day     day
 	Reading reading
-	hidden  []byte
+	hidden  []byte //nolint:unused // reached by reflection
 	Tail    string
 }
 

@@ -22,27 +22,28 @@ const (
 const yearOneToUnix = 62135596800
 
 // The put functions write at the start of w and return how many bytes count.
+// Integers choose their form with conditional moves, not branches.
 
 func putKeyUint(w *room, v uint64) int {
-	if v <= maxInline {
-		w[0] = byte(v)
-		return 1
-	}
-	skipped := bits.LeadingZeros64(v) & 56
-	w[0] = byte(0xFF - skipped>>3)
+	skipped := bits.LeadingZeros64(v|1) & 56
 	binary.BigEndian.PutUint64(w[1:], v<<skipped)
-	return 9 - skipped>>3
+	first, n := uint64(0xFF-skipped>>3), 9-skipped>>3
+	if v <= maxInline {
+		first, n = v, 1
+	}
+	w[0] = byte(first)
+	return n
 }
 
 func putKeyInt(w *room, v int64) int {
-	if uint64(v+intBias-minInline) <= maxInline-minInline {
-		w[0] = byte(v + intBias)
-		return 1
-	}
-	skipped := bits.LeadingZeros64(uint64(v^v>>63)) & 56
-	w[0] = byte(skipped>>3) ^ byte(^v>>63)
+	skipped := bits.LeadingZeros64(uint64(v^v>>63|1)) & 56
 	binary.BigEndian.PutUint64(w[1:], uint64(v)<<skipped)
-	return 9 - skipped>>3
+	first, n := int64(skipped>>3)^(^v>>63), 9-skipped>>3
+	if uint64(v+(intBias-minInline)) <= maxInline-minInline {
+		first, n = v+intBias, 1
+	}
+	w[0] = byte(first)
+	return n
 }
 
 func putKeyTime(w *room, t *time.Time) int {
@@ -131,6 +132,13 @@ func escapable(word uint64) uint64 {
 	return (word - 0x0202020202020202) &^ word & 0x8080808080808080
 }
 
+// cleanBytes counts the leading bytes of w that are greater than escape.
+func cleanBytes(w *[mem.Width]byte) int {
+	in := func(i int) int { return bits.TrailingZeros64(escapable(mem.Word(w, i))) >> 3 }
+	a, b, c, d := in(0), in(1), in(2), in(3)
+	return a + a>>3*(b+b>>3*(c+c>>3*d)) // a word counts if all 8 bytes of each before it do
+}
+
 func appendEscaped(dst []byte, s string) []byte {
 	clean := 0
 	for b := mem.Bytes(s); len(b) >= 8 && escapable(binary.LittleEndian.Uint64(b)) == 0; b = b[8:] {
@@ -149,6 +157,11 @@ func appendEscaped(dst []byte, s string) []byte {
 
 // unescaped reads a terminated string. The result aliases src or d.scratch.
 func (d *decoder) unescaped(src []byte, pos int) ([]byte, int) {
+	if head := mem.String(src[pos:min(len(src), pos+mem.Width)]); mem.HasWindow(head) {
+		if n := cleanBytes(mem.Window(head)); n < len(head) && head[n] == terminator {
+			return src[pos : pos+n], pos + n + 1
+		}
+	}
 	n := bytes.IndexByte(src[pos:], terminator)
 	if n < 0 {
 		return nil, failed

@@ -15,7 +15,7 @@ func TestNextToUnreadablePages(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer syscall.Munmap(pages)
+	defer func() { _ = syscall.Munmap(pages) }()
 	middle := pages[page : 2*page]
 	if err := syscall.Mprotect(middle, syscall.PROT_READ|syscall.PROT_WRITE); err != nil {
 		t.Fatal(err)

@@ -10,7 +10,7 @@ import (
 
 // checkEnds tries every short slice near either end of buf.
 func checkEnds(t *testing.T, buf []byte) {
-	rand.NewChaCha8([32]byte{}).Read(buf)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(buf)
 	var arena Strings
 	for n := range 2 * Width {
 		for gap := range Width + 2 {
@@ -57,7 +57,7 @@ func TestStringsAreKept(t *testing.T) {
 	r, buf := rand.NewChaCha8([32]byte{}), make([]byte, 2*maxCarved)
 	for range 5000 {
 		b := buf[:r.Uint64()%uint64(len(buf))>>(r.Uint64()%8)]
-		r.Read(b)
+		_, _ = r.Read(b)
 		got, want = append(got, arena.Make(b)), append(want, string(b))
 	}
 	for i := range want {
