@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync/atomic"
 )
 
 // A File is an input that is open for reading, already decompressed.
@@ -19,6 +20,8 @@ type File struct {
 	stream io.Reader
 	head   []byte
 	closer func() error
+	taken  atomic.Bool // Reader has been called
+	raw    *countingFile
 }
 
 // A Label is a column that a folder's name gives to every row below it.
@@ -84,7 +87,16 @@ func (f *File) Reader() io.Reader {
 	if f.Size >= 0 {
 		return io.NewSectionReader(f, 0, f.Size)
 	}
+	f.taken.Store(true)
 	return io.MultiReader(bytes.NewReader(f.head), f.stream)
+}
+
+// Consumed is how many bytes have been read from the store, before decompression.
+func (f *File) Consumed() int64 {
+	if f.raw == nil {
+		return 0
+	}
+	return f.raw.count.Load()
 }
 
 // Close releases the file.

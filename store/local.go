@@ -10,7 +10,10 @@ import (
 )
 
 // Local is this machine's file system.
-type Local struct{}
+type Local struct {
+	// Temporary spares Create the wait for the disk, for files that a crash may lose.
+	Temporary bool
+}
 
 // Stat implements [Store].
 func (Local) Stat(_ context.Context, path string) (Info, error) {
@@ -52,13 +55,16 @@ func (Local) Open(_ context.Context, path string) (File, error) {
 }
 
 // Create implements [Store].
-func (Local) Create(_ context.Context, path string) (io.WriteCloser, error) {
+func (l Local) Create(_ context.Context, path string) (io.WriteCloser, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
 	file, err := os.Create(path)
 	if err != nil {
 		return nil, err
+	}
+	if l.Temporary {
+		return file, nil
 	}
 	return syncedFile{file}, nil
 }

@@ -1,0 +1,141 @@
+package shuffle
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+)
+
+// A Config describes a shuffle.
+type Config struct {
+	Order      Order
+	Partitions int
+	// Partition places a key; nil puts all in partition 0. If Tagged, each key
+	// starts with its partition instead.
+	Partition func(key []byte) int
+	Tagged    bool
+
+	Workers     int
+	TableMemory int64 // for each Combiner or Collector
+	RunMemory   int64 // for all sealed runs together
+	MergeMemory int64 // for each Merger's blocks from disk
+	// NewFile makes the spill file, if one is needed.
+	NewFile func() (File, error)
+}
+
+// A File holds what does not fit in memory. Closing it deletes it.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+}
+
+func (c *Config) tagLen() int {
+	if c.Tagged {
+		return tagLen
+	}
+	return 0
+}
+
+// maxSpillers bounds the workers that spill at once. More would make smaller
+// runs, and so a wider final merge.
+const maxSpillers = 16
+
+// A Store holds the sorted runs of a shuffle. It is safe for concurrent use.
+type Store struct {
+	ctx    context.Context
+	config Config
+	file   spillFile
+
+	mu       sync.Mutex
+	freed    sync.Cond
+	ranks    []int64  // by seal id, which starts at 1
+	fresh    [][]*run // the runs of each seal still in memory, oldest first
+	inMemory int64    // of fresh runs, and of those being spilled
+	runs     [][]*run // by partition: spilled runs, and after Finish all of them
+}
+
+// NewStore returns an empty Store, whose work stops when ctx is done.
+func NewStore(ctx context.Context, config Config) *Store {
+	s := &Store{ctx: ctx, config: config, ranks: []int64{0}, runs: make([][]*run, config.Partitions)}
+	s.file.create = config.NewFile
+	s.freed.L = &s.mu
+	return s
+}
+
+// Order is the order of the store's keys.
+func (s *Store) Order() Order { return s.config.Order }
+
+// Spilled is the number of bytes written to disk.
+func (s *Store) Spilled() int64 { return s.file.size.Load() }
+
+// Close deletes what was spilled.
+func (s *Store) Close() error { return s.file.close() }
+
+func (s *Store) slabLimit() int {
+	return int(min(s.config.RunMemory/int64(16*s.config.Workers), 16<<20))
+}
+
+// add takes the runs of one seal, and spills older ones to stay in budget.
+func (s *Store) add(runs []*run, rank int64) error {
+	if len(runs) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.register(runs, rank)
+	s.fresh = append(s.fresh, runs)
+	s.inMemory += memoryOf(runs)
+	for s.inMemory > s.config.RunMemory {
+		if len(s.fresh) == 0 {
+			s.freed.Wait()
+		} else if err := s.spillOldest(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) register(runs []*run, rank int64) {
+	for _, r := range runs {
+		r.seal = uint32(len(s.ranks))
+	}
+	s.ranks = append(s.ranks, rank)
+}
+
+// spillOldest merges a share of the runs in memory into the spill file.
+// It releases the lock meanwhile.
+func (s *Store) spillOldest() error {
+	var runs []*run
+	var size int64
+	share := s.config.RunMemory / int64(min(s.config.Workers, maxSpillers))
+	for len(s.fresh) > 0 && size <= share {
+		runs, size = append(runs, s.fresh[0]...), size+memoryOf(s.fresh[0])
+		s.fresh = slices.Delete(s.fresh, 0, 1)
+	}
+	ranks := s.ranks
+	s.mu.Unlock()
+	defer func() { // also after a panic in a job's comparator
+		s.mu.Lock()
+		s.place(runs)
+		s.inMemory -= size
+		s.freed.Broadcast()
+	}()
+	var err error
+	runs, err = s.spill(runs, ranks)
+	return err
+}
+
+func (s *Store) place(runs []*run) {
+	for _, r := range runs {
+		s.runs[r.partition] = append(s.runs[r.partition], r)
+	}
+}
+
+func memoryOf(runs []*run) (size int64) {
+	for _, r := range runs {
+		size += r.size + runOverhead
+	}
+	return size
+}

@@ -1,0 +1,184 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/reparto/reparto/store"
+)
+
+// A Place is a file or folder in a store.
+type Place struct {
+	Store store.Store
+	Path  string
+}
+
+func (p Place) join(name string) Place { return Place{p.Store, store.Join(p.Path, name)} }
+
+// The kinds of part file, as Hadoop names them.
+const (
+	mapPart    = 'm'
+	reducePart = 'r'
+)
+
+func partName(kind byte, number int) string { return fmt.Sprintf("part-%c-%05d", kind, number) }
+
+// outputs has the files of a stage's main output that workers write directly.
+type outputs struct {
+	work *Work
+
+	mu        sync.Mutex
+	single    *sequence // if the output is one file or stream
+	sequences []*sequence
+	files     []*file
+	stopped   bool
+}
+
+// lastPiece returns a piece that ends a part. If the output is one file, it
+// comes after every piece so far. An optional part is not written if it is empty.
+func (o *outputs) lastPiece(kind byte, number int, optional bool) *piece {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	w := o.work
+	if !w.Sink.IsDir {
+		return o.onlySequence().lastPiece()
+	}
+	f := &file{ctx: w.Ctx, format: w.Sink.Format, place: w.Output.join(partName(kind, number)), number: number, optional: optional}
+	return o.add(f, true).lastPiece()
+}
+
+func (o *outputs) onlySequence() *sequence {
+	if w := o.work; o.single == nil {
+		o.single = o.add(&file{ctx: w.Ctx, format: w.Sink.Format, place: w.Output, writer: w.Sink.Writer}, false)
+	}
+	return o.single
+}
+
+func (o *outputs) add(f *file, whole bool) *sequence {
+	config := &o.work.Plan.Config
+	limit := config.Memory / 8
+	if whole { // several parts are under way at once
+		limit /= int64(min(config.Workers, max(o.work.Reducers(), len(o.work.Splits), 1)))
+	}
+	s := newSequence(f, int(min(limit, int64(config.Workers)<<24)), whole)
+	s.stopped = o.stopped
+	o.sequences, o.files = append(o.sequences, s), append(o.files, f)
+	return s
+}
+
+func (o *outputs) stop() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.stopped = true
+	for _, s := range o.sequences {
+		s.stop()
+	}
+}
+
+func (o *outputs) finish() error {
+	w := o.work
+	if !w.Sink.IsDir {
+		return protect(o.onlySequence().file.Close)
+	}
+	for _, f := range o.files {
+		if f.encoded != nil {
+			w.Tally.Parts = append(w.Tally.Parts, Part{Number: f.number, Path: f.place.Path, Size: f.gate.size, Content: f.content})
+		}
+	}
+	return nil
+}
+
+func (o *outputs) abandon() {
+	for _, f := range o.files {
+		f.abandon()
+	}
+}
+
+// A file is one file of output. It is made at its first Write, so that a run
+// that fails early prints not even a header.
+type file struct {
+	ctx      context.Context
+	format   Format
+	place    Place
+	writer   io.Writer // in place of a Place
+	number   int
+	optional bool
+
+	stored  io.WriteCloser
+	gate    gate
+	encoded io.WriteCloser
+	content int64
+	closed  bool
+}
+
+func (f *file) open() (err error) {
+	if f.gate.to = f.writer; f.writer == nil {
+		if f.stored, err = f.place.Store.Create(f.ctx, f.place.Path); err != nil {
+			return err
+		}
+		f.gate.to = f.stored
+	}
+	f.encoded, err = f.format.NewWriter(&f.gate)
+	return err
+}
+
+func (f *file) Write(records []byte) (int, error) {
+	if f.encoded == nil {
+		if err := f.open(); err != nil {
+			return 0, writing(err)
+		}
+	}
+	f.content += int64(len(records))
+	n, err := f.encoded.Write(records)
+	return n, writing(err)
+}
+
+func (f *file) Close() (err error) {
+	if f.encoded == nil && !f.optional {
+		err = f.open()
+	}
+	f.closed = true
+	if f.encoded != nil {
+		err = cmp.Or(err, f.encoded.Close())
+	}
+	if f.stored != nil {
+		err = cmp.Or(err, f.stored.Close())
+	}
+	return writing(err)
+}
+
+// abandon releases an unfinished file, without the ending that would make it look whole.
+func (f *file) abandon() {
+	if !f.closed {
+		f.optional = true
+		f.gate.shut.Store(true)
+		_ = protect(f.Close)
+	}
+}
+
+func writing(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("writing the output: %w", err)
+}
+
+// A gate counts what goes through it until it is shut.
+type gate struct {
+	to   io.Writer
+	size int64
+	shut atomic.Bool
+}
+
+func (g *gate) Write(p []byte) (int, error) {
+	if g.shut.Load() {
+		return 0, errors.New("the run has failed")
+	}
+	g.size += int64(len(p))
+	return g.to.Write(p)
+}

@@ -1,0 +1,171 @@
+package task
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/reparto/reparto/internal/hive"
+	"github.com/reparto/reparto/internal/shuffle"
+)
+
+const (
+	// MaxFolders is the most name=value folders that one output can have.
+	MaxFolders = 100_000
+	// MaxSideOutputs is the most side outputs that one job can have.
+	MaxSideOutputs = 255
+
+	maxFolderName = 255 // what file systems allow
+	mainOutput    = -1
+	fileKeyLen    = 6
+)
+
+// A spool holds encoded results that cannot be written as they come, in a second
+// shuffle. For a folder of output, the key names the file that a result belongs
+// to: the side output, the kind and number of the part, and a folder's value.
+// Any number of files can then be written with few open at once. For one file
+// that several reducers share, the key is the group.
+type spool struct {
+	work  *Work
+	store *shuffle.Store
+
+	mu      sync.Mutex
+	folders map[string]bool
+}
+
+func (w *Work) needsSpool() bool { return w.spoolsResults() || len(w.Stage.SideOutputs) > 0 }
+
+func (w *Work) spoolsResults() bool {
+	return w.Sink.Folder != nil || !w.Sink.IsDir && w.mergesByGroup()
+}
+
+// mergesByGroup reports whether one file of all the results would interleave the partitions.
+func (w *Work) mergesByGroup() bool { return w.Reducers() > 1 && !w.Stage.Shuffle.Concatenate }
+
+func newSpool(w *Work, memory int64) *spool {
+	s := &spool{work: w, folders: map[string]bool{}}
+	config := w.Plan.Config.shuffleConfig(memory, false)
+	config.NewFile = w.Plan.newSpillFile
+	if w.Sink.Folder != nil {
+		config.Partition = s.checkFolder
+	} else if !w.Sink.IsDir && w.Stage.Shuffle.Order.GroupLen == nil {
+		config.Order = w.Stage.Shuffle.Order
+	}
+	s.store = shuffle.NewStore(w.Ctx, config)
+	return s
+}
+
+// checkFolder sees each distinct key as it is sealed, which is soon enough for a
+// quick refusal and costs nothing for each record.
+func (s *spool) checkFolder(key []byte) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	value, column := key[fileKeyLen:], s.work.Sink.FolderColumn
+	if s.folders[string(value)] {
+		return 0
+	}
+	if len(hive.Folder(column, string(value))) > maxFolderName {
+		panic(abort{fmt.Errorf("the %s %.40q... is too long for the name of a folder; partition by something shorter", column, value)})
+	}
+	if s.folders[string(value)] = true; len(s.folders) > MaxFolders {
+		panic(abort{fmt.Errorf("%s has more than %d values, the limit on folders; partition by something coarser, or into part files with -r", column, MaxFolders)})
+	}
+	return 0
+}
+
+// write empties the spool into the output.
+func (s *spool) write() error {
+	w := s.work
+	if err := w.finishRuns(s.store.Finish); err != nil {
+		return err
+	}
+	total := s.store.Size()
+	ranges := s.store.Cut(shuffle.Range{}, w.Plan.Config.sliceSize(total))
+	var pieces []*piece
+	if !w.Sink.IsDir {
+		for range ranges {
+			pieces = append(pieces, w.out.lastPiece(reducePart, 0, false))
+		}
+	}
+	return w.Phase("write", total, func(done *atomic.Int64) error {
+		return w.each(len(ranges), func(next func() (int, bool)) (err error) {
+			merger := s.store.NewMerger()
+			for i, ok := next(); ok; i, ok = next() {
+				if merger.Open(ranges[i]); w.Sink.IsDir {
+					err = s.writeFiles(merger)
+				} else {
+					err = s.writePiece(merger, pieces[i])
+				}
+				if err != nil {
+					return err
+				}
+				done.Add(total / int64(len(ranges)))
+			}
+			return nil
+		})
+	})
+}
+
+func (s *spool) writePiece(merger *shuffle.Merger, to *piece) error {
+	t := s.work.newTask()
+	t.begin(0, to)
+	for merger.Next() {
+		if t.Out.Chunk = append(t.Out.Chunk, merger.Values...); t.Out.Full() {
+			if err := t.Out.Flush(); err != nil {
+				return err
+			}
+		}
+	}
+	if err := merger.Err(); err != nil {
+		return err
+	}
+	return t.Out.end()
+}
+
+func (s *spool) writeFiles(merger *shuffle.Merger) error {
+	for more := merger.Next(); more; {
+		var err error
+		if more, err = s.writeFile(merger); err != nil {
+			return err
+		}
+	}
+	return merger.Err()
+}
+
+// writeFile writes the file of the current key, and reports whether another follows.
+func (s *spool) writeFile(merger *shuffle.Merger) (more bool, err error) {
+	key := slices.Clone(merger.Key)
+	f := s.fileOf(key)
+	defer f.abandon()
+	if _, err := f.place.Store.Stat(f.ctx, f.place.Path); err == nil {
+		return false, fmt.Errorf("two outputs would both be %s: their names are the same, or differ only in what this file system ignores, such as letter case", f.place.Path)
+	}
+	chunk := newChunk()
+	defer recycle(chunk)
+	for same := true; same && err == nil; {
+		chunk = append(chunk, merger.Values...)
+		more = merger.Next()
+		if same = more && bytes.Equal(merger.Key, key); !same || len(chunk) >= chunkSize {
+			_, err = f.Write(chunk)
+			chunk = chunk[:0]
+		}
+	}
+	if err != nil {
+		return false, err
+	}
+	return more, f.Close()
+}
+
+func (s *spool) fileOf(key []byte) *file {
+	w := s.work
+	name := partName(key[1], int(binary.BigEndian.Uint32(key[2:])))
+	if side := int(key[0]) - 1; side != mainOutput {
+		output := w.Stage.SideOutputs[side]
+		return &file{ctx: w.Ctx, format: output.Format, place: w.SideOutput.join("_" + output.Name + "/" + name)}
+	}
+	folder := hive.Folder(w.Sink.FolderColumn, string(key[fileKeyLen:]))
+	return &file{ctx: w.Ctx, format: w.Sink.Format, place: w.Output.join(folder + "/" + name)}
+}

@@ -1,0 +1,100 @@
+package reparto
+
+import (
+	"github.com/reparto/reparto/codec"
+	"github.com/reparto/reparto/partition"
+)
+
+// A Job turns records of type I into results of type O, by way of pairs of a
+// key K and a value V. Its parameters are the variables that its functions
+// close over.
+type Job[I, K, V, O any] struct {
+	// Name is what messages and reports call the job.
+	Name string
+
+	// Map emits the pairs of one record. An error stops the run, unless it is from
+	// [Reject] and the run has a file of rejects.
+	Map func(record I, out *Emitter[K, V]) error
+	// SetupMap stands in for Map when a task needs state. It is called once for
+	// each task, and returns that task's Map. See also [Task.Cleanup].
+	SetupMap func(out *Emitter[K, V]) (func(record I) error, error)
+
+	// Combine merges value into acc. It is applied in any order and any number
+	// of times, so it must be associative and commutative. With a Combine, Reduce
+	// sees one value for each distinct key.
+	Combine func(acc *V, value V)
+
+	// GroupBy names the leading fields of K that make a group.
+	// By default each distinct key is a group.
+	GroupBy []string
+	// Compare orders keys by their encodings, in place of bytes.Compare. Keys are
+	// still equal only when their bytes are. With GroupBy, it orders the keys
+	// within each group.
+	Compare func(a, b []byte) int
+
+	// Partitioner shares the groups among the reducers; by default by hash.
+	Partitioner partition.Partitioner[K, V]
+	// Reducers fixes the number of partitions, and so of part files. If it is 0,
+	// the run's [Options] decide. It does not limit how many cores are used.
+	Reducers int
+
+	// Reduce writes the results of one group. If there is none, O must be
+	// Pair[K, V], and the results are the pairs.
+	Reduce func(group *Group[K, V], out *Output[O]) error
+	// SetupReduce stands in for Reduce when a task needs state. It is called once
+	// for each partition, and returns the Reduce that sees all its groups in order.
+	SetupReduce func(out *Output[O]) (func(group *Group[K, V]) error, error)
+	// ParallelReduce says that what SetupReduce makes is only scratch space.
+	// A partition is then cut into many tasks, as it is for a plain Reduce.
+	ParallelReduce bool
+
+	// Sides are the side inputs and side outputs that the job uses.
+	Sides []Side
+}
+
+// From returns the job's results over a source, and over any further inputs,
+// which have Maps of their own. Nothing runs until the results are read.
+func (j Job[I, K, V, O]) From(source Source[I], more ...Input[K, V]) Source[O] {
+	first := Input[K, V]{mapped(source, j.Map, j.SetupMap)}
+	return j.fromInputs(append([]Input[K, V]{first}, more...))
+}
+
+// An Input is a source with the Map that turns it into a job's pairs.
+type Input[K, V any] struct {
+	mapping mapping[Emitter[K, V]]
+}
+
+// With makes a further input for [Job.From].
+// Its records come after those of the inputs before it.
+func With[I, K, V any](source Source[I], mapRecord func(record I, out *Emitter[K, V]) error) Input[K, V] {
+	return Input[K, V]{mapped(source, mapRecord, nil)}
+}
+
+// MapOnly is a job with no shuffle: its results keep the order of the input.
+// In a folder it writes one part for each input file, or each split on a cluster.
+type MapOnly[I, O any] struct {
+	Name     string
+	Map      func(record I, out *Output[O]) error
+	SetupMap func(out *Output[O]) (func(record I) error, error)
+	Sides    []Side
+}
+
+// From returns the job's results over a source.
+func (j MapOnly[I, O]) From(source Source[I]) Source[O] {
+	return resultsOf[O](j.stage(source))
+}
+
+// A Pair is a key and its value.
+type Pair[K, V any] struct {
+	Key   K
+	Value V
+}
+
+// Null is a T that may be missing. As part of a key, a missing one sorts first.
+type Null[T any] = codec.Null[T]
+
+// Add is the Combine that sums integers.
+// Floats are left out because their sum depends on the order: use package decimal.
+func Add[V ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64](acc *V, value V) {
+	*acc += value
+}

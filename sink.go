@@ -1,0 +1,102 @@
+package reparto
+
+import (
+	"cmp"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/pgzip"
+
+	"github.com/reparto/reparto/internal/task"
+	"github.com/reparto/reparto/output"
+)
+
+// A Sink is where a run's results go.
+//
+// A folder has a part file for each reducer. In any other sink, the results of
+// all reducers are merged in key order, unless the partitioner keeps the pieces
+// of groups apart: then they come one partition after another.
+type Sink[T any] struct {
+	sink task.Sink
+}
+
+// Dir is a folder as Hadoop writes it: part-r-00000 and so on, and _SUCCESS.
+func Dir[T any](path string, format output.Format[T]) Sink[T] {
+	return Sink[T]{task.Sink{Path: path, IsDir: true, Format: untyped(format)}}
+}
+
+// Folders is a [Dir] whose part files are in one column=value subfolder for each
+// value, as Hive, Spark and DuckDB read them. Any text is safe as a value.
+func Folders[T any](path, column string, value func(result T) string, format output.Format[T]) Sink[T] {
+	s := Dir(path, format)
+	s.sink.FolderColumn, s.sink.Folder = column, value
+	return s
+}
+
+// File is one file. It is compressed if its name ends in .gz or .zst.
+func File[T any](path string, format output.Format[T]) Sink[T] {
+	s := task.Sink{Path: path, Format: untyped(format)}
+	if compress := compressors[strings.ToLower(filepath.Ext(path))]; compress != nil {
+		s.Format.NewWriter = func(w io.Writer) (io.WriteCloser, error) {
+			compressed, err := compress(w)
+			if err != nil {
+				return nil, err
+			}
+			formatted, err := format.NewWriter(compressed)
+			return layered{formatted, compressed}, err
+		}
+	}
+	return Sink[T]{s}
+}
+
+// Stream is a writer, such as standard output. Unlike a file, it keeps what was
+// written before a failure.
+func Stream[T any](w io.Writer, format output.Format[T]) Sink[T] {
+	return Sink[T]{task.Sink{Writer: w, Format: untyped(format)}}
+}
+
+// Each calls yield with each result, in order and one at a time.
+func Each[T any](yield func(result T) error) Sink[T] {
+	format := newEncoded[T](nil)
+	format.newWriter = func(io.Writer) (io.WriteCloser, error) { return decodingWriter[T]{format, yield}, nil }
+	return Stream(io.Discard, format)
+}
+
+// Preview returns the same sink, which also stores its first n results in *first
+// when the run succeeds. Those of a folder are in the order that one file would have.
+func (s Sink[T]) Preview(n int, first *[]T) Sink[T] {
+	format := newEncoded[T](nil)
+	encoder, err := format.NewEncoder()
+	if err != nil {
+		s.sink.Format.NewEncoder = func() (any, error) { return nil, err }
+	}
+	s.sink.Preview = task.Preview{Limit: n, Encoder: encoder, Deliver: func(encoded []byte) error {
+		return format.decode(encoded, func(result T, _ int) error {
+			*first = append(*first, result)
+			return nil
+		})
+	}}
+	return s
+}
+
+// Both cut their blocks by count of bytes, so the file is the same in every run.
+var compressors = map[string]func(io.Writer) (io.WriteCloser, error){
+	".gz":  func(w io.Writer) (io.WriteCloser, error) { return pgzip.NewWriter(w), nil },
+	".zst": func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) },
+}
+
+type layered struct {
+	io.WriteCloser
+	below io.Closer
+}
+
+func (l layered) Close() error { return cmp.Or(l.WriteCloser.Close(), l.below.Close()) }
+
+func untyped[T any](format output.Format[T]) task.Format {
+	return task.Format{
+		NewEncoder: func() (any, error) { return format.NewEncoder() },
+		NewWriter:  format.NewWriter,
+	}
+}

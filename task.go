@@ -1,0 +1,80 @@
+package reparto
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+
+	"github.com/reparto/reparto/internal/task"
+)
+
+// A Task is what Map and Reduce know of the run. [Emitter] and [Output] have its methods.
+type Task struct {
+	inner    *task.Task
+	cleanups []func() error
+	sides    map[*task.SideOutput]any // encoders
+}
+
+// A Position is the place of a record in a job's input. Positions order as the
+// input does, and are the same in every run.
+type Position struct {
+	File   int   // the file's rank among the job's inputs
+	Offset int64 // in bytes, for text
+}
+
+// Compare orders positions as the input does.
+func (p Position) Compare(q Position) int {
+	return cmp.Or(cmp.Compare(p.File, q.File), cmp.Compare(p.Offset, q.Offset))
+}
+
+// Context is done once the run has been cancelled.
+func (t *Task) Context() context.Context { return t.inner.Work.Ctx }
+
+// Count adds n to a counter. The sums over all tasks are in the run's result.
+func (t *Task) Count(name string, n int64) { t.inner.Count(name, n) }
+
+// Position is that of the record that Map has. It is zero outside Map.
+func (t *Task) Position() Position {
+	in := t.inner
+	if in.Origin == nil {
+		return Position{}
+	}
+	return Position{in.Split.File, in.Split.Base + in.Origin.Offset(in.Record)}
+}
+
+// File names the file of the record that Map has. It is empty outside Map.
+func (t *Task) File() string {
+	if t.inner.Origin == nil {
+		return ""
+	}
+	return t.inner.Split.Ref.Name()
+}
+
+// Partition is the number of the reducer, from 0. It is -1 in a map task.
+func (t *Task) Partition() int { return t.inner.Partition }
+
+// Cleanup has f called after the task's last record or group, unless the task
+// fails first. f may still emit or write. The last added is called first.
+func (t *Task) Cleanup(f func() error) { t.cleanups = append(t.cleanups, f) }
+
+// Memory is how many bytes of the run's budget a task may keep for itself.
+func (t *Task) Memory() int64 {
+	config := &t.inner.Work.Plan.Config
+	return config.Memory / 8 / int64(config.Workers)
+}
+
+// TempFile makes a private file for what does not fit in [Task.Memory].
+// The caller closes it; it is removed when the run ends.
+func (t *Task) TempFile() (*os.File, error) { return t.inner.Work.Plan.TempFile() }
+
+func (t *Task) base() *Task { return t }
+
+func (t *Task) cleanUp() error {
+	for _, f := range slices.Backward(t.cleanups) {
+		if err := f(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
