@@ -44,13 +44,11 @@ func (w Words) Open(file *input.File, request input.Request) (input.Feed[string]
 func (b *batch) sendWords(to input.Receiver[string]) error {
 	for word := 0; word < len(b.masks); {
 		from := word
-		// An odd number of edges would end the batch inside a word. Text can
-		// keep that up for ever, so a batch takes one edge from the next mask.
 		for edges := 0; word < len(b.masks) && edges < 2*blocks.BatchRows; word++ {
 			edges += bits.OnesCount64(b.masks[word])
 		}
 		b.edges = scan.Positions(b.edges, b.masks, from*64, word*64)
-		if len(b.edges)%2 == 1 {
+		if len(b.edges)%2 == 1 { // take the end of the last word from a later mask
 			for b.masks[word] == 0 {
 				word++
 			}

@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	"math"
 	"math/bits"
 
 	"golang.org/x/text/encoding/charmap"
@@ -27,6 +28,17 @@ type Piece struct {
 
 	line int64 // of Text[at]
 	at   int
+}
+
+// NewPiece returns the whole records at the start of text, which begins a
+// record at this offset and line.
+func NewPiece(text []byte, syntax scan.Syntax, offset, line int64) *Piece {
+	p := &Piece{Text: text, Index: new(scan.Index), Offset: offset, Footer: math.MaxInt64, line: line}
+	p.Index.Scan(text, syntax, false)
+	if end := p.Index.LastRowEnd(); end >= 0 {
+		p.To = scan.After(text, end)
+	}
+	return p
 }
 
 // Line returns the line of Text[at], which is no line end. It is quick for a

@@ -1,0 +1,169 @@
+// Package csv reads and writes tables of separated text, as people publish and
+// save them.
+//
+// Reading follows RFC 4180, and also takes any of LF, CRLF and a lone CR as a
+// line end, blanks around a quoted cell, and a quote inside a bare cell, which is
+// text. A line end inside quotes is kept as it is. Text after a closing quote, a
+// quote that never closes, and a row with too few or too many cells are bad rows.
+//
+// Title lines, blank rows, repeats of the header, and notes or totals below the
+// table are skipped, and counted under names that start with "skipped: ".
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/blocks"
+	"github.com/reparto/reparto/internal/scan"
+	"github.com/reparto/reparto/table"
+)
+
+// MaxColumns is the most columns that a file may have.
+const MaxColumns = 16384
+
+// NoTitle is the Skip of a file whose first line is its header, whatever it
+// looks like.
+const NoTitle = -1
+
+// A Format reads separated text. The zero value finds out all it needs from each file.
+type Format struct {
+	// Delimiter parts the cells, and is an ASCII character. By default it is
+	// whichever of comma, semicolon, tab and bar fits the file.
+	Delimiter rune
+	// Skip is the number of lines above the table, or [NoTitle]. By default
+	// title lines are recognised.
+	Skip int
+	// NoHeader says that the first row is data. The columns are c1, c2 and so on.
+	NoHeader bool
+	// KeepFooter says that the last rows are data, even if they look like notes
+	// or totals.
+	KeepFooter bool
+	// Encoding names the files' encoding, such as "windows-1252". The default
+	// is UTF-8, and a byte-order mark wins over either.
+	Encoding string
+}
+
+// Name implements [table.Format].
+func (Format) Name() string { return "csv" }
+
+// Detect is always true, so a Format goes last in a list of formats.
+func (Format) Detect(string, []byte) bool { return true }
+
+// Check reports a field whose value no file can be read with.
+func (f Format) Check() error {
+	if d := f.Delimiter; d < 0 || d >= utf8.RuneSelf || d == '"' || d == '\n' || d == '\r' {
+		return fmt.Errorf("%q cannot be the delimiter; use an ASCII character other than a quote or a line end", d)
+	}
+	if f.Skip < NoTitle {
+		return errors.New("the number of lines to skip cannot be negative")
+	}
+	_, err := blocks.Lookup(f.Encoding)
+	return err
+}
+
+// Open implements [table.Format]. A file with no text has no columns and no rows.
+func (f Format) Open(file *input.File, request input.Request) (table.Reader, error) {
+	if err := f.Check(); err != nil {
+		return nil, err
+	}
+	text, err := blocks.Open(file, f.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	shape, err := f.findShape(text, request)
+	if err != nil {
+		if bad, ok := errors.AsType[*input.Error](err); ok {
+			bad.File = file.Name
+		}
+		return nil, err
+	}
+	r := &reader{shape: shape, encoding: text.Encoding, titlesDue: request.Start == 0}
+	r.Select(r.allColumns())
+	spec := blocks.Spec{Syntax: shape.syntax, Start: int64(shape.start), Lines: int64(shape.lines)}
+	if !f.KeepFooter && len(shape.names) > 1 {
+		spec.Footer = shape.findFooter
+	}
+	r.Feed = blocks.NewFeed(text, request, spec, func(piece *blocks.Piece, to input.Receiver[*table.Batch]) error {
+		return shape.decode(piece, r.selected, to)
+	})
+	return r, nil
+}
+
+type reader struct {
+	input.Feed[*table.Batch]
+	shape     *shape
+	encoding  string
+	selected  []int
+	titlesDue bool
+}
+
+func (r *reader) allColumns() []int {
+	all := make([]int, len(r.shape.names))
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+func (r *reader) Select(columns []int) { r.selected = slices.Clone(columns) }
+
+func (r *reader) Next() (input.Block[*table.Batch], error) {
+	block, err := r.Feed.Next()
+	if err != nil || !r.titlesDue || r.shape.titles == 0 {
+		return block, err
+	}
+	r.titlesDue = false
+	return func(to input.Receiver[*table.Batch]) error {
+		to.Count(skippedTitles, int64(r.shape.titles))
+		return block(to)
+	}, nil
+}
+
+func (r *reader) Layout() table.Layout {
+	s := r.shape
+	separator := strconv.Quote(string(rune(s.syntax.Separator)))
+	switch s.syntax.Separator {
+	case '\t':
+		separator = "tab"
+	case scan.NoSeparator:
+		separator = "none"
+	}
+	header := "none"
+	if s.header != nil {
+		header = "line " + strconv.Itoa(s.titles+1)
+	}
+	return table.Layout{
+		Columns:        s.names,
+		CommaSeparated: s.syntax.Separator == ',',
+		Decisions: []table.Decision{
+			{What: "encoding", Value: r.encoding, Flag: "--encoding"},
+			{What: "separator", Value: separator, Flag: "--delimiter"},
+			{What: "lines skipped", Value: strconv.Itoa(s.titles), Flag: "--skip"},
+			{What: "header", Value: header, Flag: "--no-header"},
+		},
+	}
+}
+
+// Sample implements [table.Sampler].
+func (r *reader) Sample(use func(*table.Batch)) {
+	s := r.shape
+	text := slices.Grow(slices.Clip(s.sample), scan.Slack)
+	piece := blocks.NewPiece(text, s.syntax, int64(s.start), int64(s.lines)+1)
+	_ = s.decode(piece, r.allColumns(), sampler(use)) // a sampler returns no error
+}
+
+// A sampler takes the good rows, and leaves the bad ones for the job to report.
+type sampler func(*table.Batch)
+
+func (use sampler) Records(batches []*table.Batch, _ input.Origin) error {
+	use(batches[0])
+	return nil
+}
+func (sampler) Reject(*input.Error) error { return nil }
+func (sampler) Clue(input.Clue)           {}
+func (sampler) Count(string, int64)       {}

@@ -1,0 +1,278 @@
+package table
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reparto/reparto/decimal"
+	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/mem"
+)
+
+// A key's first byte gives its kind. Text is stored with one added to each
+// byte, which UTF-8 has room for, and ends at a zero. It needs its kind only if
+// its first byte could be taken for one.
+const (
+	keyEmpty = iota + 1
+	keyNumber
+	keyDate
+	keyText
+)
+
+// The value of a number or date is followed by its spelling. For the usual
+// ones a byte is enough: a number's places, or the index of a date's layout.
+const (
+	spelledWithComma = 0x20 // plus the places
+	spelledOut       = 0xFF // then the text
+)
+
+var dateLayouts = []string{time.DateOnly, "2006-01-02T15:04:05", time.DateTime, "2006-01-02T15:04:05Z"}
+
+// secondsBias makes the seconds of every year from 1 to 9999 a positive number of 39 bits.
+const secondsBias = 1 << 36
+
+// AppendTextKey appends the key of text that is taken as a cell would be, but
+// is not trimmed. 1.234 has a decimal point, and 01/02/2020 its day first.
+//
+// Keys sort by [bytes.Compare] in natural order: the empty text, then numbers by
+// value, dates by time, and other text by bytes. Keys are equal only if their
+// texts are, so 9, 9.0 and 09 are three. No key is a prefix of another, so
+// several in a row sort by the first, then the second, and a key with every bit
+// inverted sorts in reverse.
+func AppendTextKey(dst, text []byte) []byte {
+	if bytes.IndexByte(text, Gap) >= 0 {
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	if mayBeValue(text) && len(cell.Trim(text)) == len(text) {
+		if number, _, ok := cell.TryNumber(text, cell.Point); ok {
+			return appendTypedNumber(dst, number, text)
+		}
+		if date, _, ok := cell.TryDate(text, cell.DMY); ok {
+			return appendTypedDate(dst, date, text)
+		}
+	}
+	return appendText(dst, text)
+}
+
+// AppendNumberKey appends the key of a number, spelled as its String is.
+func AppendNumberKey(dst []byte, number decimal.Decimal) []byte {
+	digits, places, small := number.Parts()
+	if !small {
+		return appendTypedNumber(dst, number, number.Append(nil))
+	}
+	for ; places > 0 && digits%10 == 0; places-- {
+		digits /= 10
+	}
+	return append(number.AppendKey(append(dst, keyNumber)), byte(places))
+}
+
+// AppendTimeKey appends the key of a time, spelled as 2006-01-02 if it is
+// midnight in UTC, and otherwise as in RFC 3339.
+func AppendTimeKey(dst []byte, t time.Time) []byte {
+	_, offset := t.Zone()
+	seconds := t.Unix()
+	if offset == 0 && t.Nanosecond() == 0 && seconds%86400 == 0 && -secondsBias < seconds && seconds < 4*secondsBias {
+		return append(appendInstant(dst, seconds, 0), 0)
+	}
+	var buffer [48]byte
+	return AppendTextKey(dst, t.AppendFormat(buffer[:0], time.RFC3339Nano))
+}
+
+// dateWords marks, by wordCode, how the names of months and weekdays start.
+var dateWords = func() (set [1 << 15 / 8]byte) {
+	for word := range strings.FieldsSeq(`jan feb mar apr may jun jul aug sep oct nov dec ene abr ago set dic
+		mon tue wed thu fri sat sun lun mie mié jue vie sab sáb dom ` + "sa\u0301b") {
+		code := wordCode([]byte(word))
+		set[code/8] |= 1 << (code % 8)
+	}
+	return set
+}()
+
+func wordCode(text []byte) uint { return uint(text[0]&31)<<10 | uint(text[1]&31)<<5 | uint(text[2]&31) }
+
+// mayBeValue is a quick test that every number and date passes, and little else.
+func mayBeValue(text []byte) bool {
+	switch {
+	case len(text) == 0:
+		return false
+	case text[0] <= '9':
+		return text[0] >= '+' && text[0] != '/'
+	case len(text) < len("−1"):
+		return false
+	}
+	code := wordCode(text)
+	return dateWords[code/8]>>(code%8)&1 != 0 && text[len(text)-1] <= 'z' || text[0] == "−"[0]
+}
+
+func appendText(dst, text []byte) []byte {
+	if len(text) == 0 {
+		return append(dst, keyEmpty)
+	}
+	if text[0] < keyText {
+		dst = append(dst, keyText)
+	}
+	return appendShifted(dst, text)
+}
+
+func appendShifted(dst, text []byte) []byte {
+	start, end := len(dst), len(dst)+len(text)
+	dst = slices.Grow(dst, len(text)+17)[:end+17]
+	for at := 0; ; at += 16 {
+		lo, hi := mem.Load16(text[at:])
+		out := (*[16]byte)(dst[start+at:])
+		binary.LittleEndian.PutUint64(out[:], lo+eachByte)
+		binary.LittleEndian.PutUint64(out[8:], hi+eachByte)
+		if at+16 >= len(text) {
+			dst[end] = 0
+			return dst[:end+1]
+		}
+	}
+}
+
+func appendTypedNumber(dst []byte, number decimal.Decimal, text []byte) []byte {
+	dst = number.AppendKey(append(dst, keyNumber))
+	if spelling, ok := plainSpelling(number, text); ok {
+		return append(dst, spelling)
+	}
+	return appendShifted(append(dst, spelledOut), text)
+}
+
+// plainSpelling recognises digits with no needless sign, leading zero,
+// thousands mark or exponent.
+func plainSpelling(number decimal.Decimal, text []byte) (spelling byte, ok bool) {
+	digits, places, small := number.Parts()
+	if digits < 0 && text[0] == '-' {
+		text = text[1:]
+	}
+	whole := len(text)
+	if places > 0 {
+		if whole -= places + 1; whole < 1 || text[whole]|2 != '.' || !allDigits(text[whole+1:]) {
+			return 0, false
+		}
+		spelling = byte(places) + spelledWithComma*byte(bit(text[whole] == ','))
+	}
+	return spelling, small && allDigits(text[:whole]) && (whole == 1 || text[0] != '0')
+}
+
+func allDigits(text []byte) bool {
+	for ; len(text) > 16; text = text[1:] {
+		if text[0]-'0' > 9 {
+			return false
+		}
+	}
+	lo, hi := mem.Load16(text)
+	mask := &keep[len(text)]
+	return notDigits((lo^'0'*eachByte)&mask[0])|notDigits((hi^'0'*eachByte)&mask[1]) == 0
+}
+
+func appendTypedDate(dst []byte, date cell.Time, text []byte) []byte {
+	seconds, nanoseconds := date.Unix()
+	dst = appendInstant(dst, seconds, nanoseconds)
+	// The cell is a valid date, so a digit can be told by its high four bits.
+	const day, dayMask = 0x2D30302D30303030, 0xFFF0F0FFF0F0F0F0
+	const clock, clockMask = 0x30303A30303A3030, 0xF0F0FFF0F0FFF0F0
+	if len(text) >= 10 && binary.LittleEndian.Uint64(text)&dayMask == day && text[8]>>4 == 3 && text[9]>>4 == 3 {
+		timed := len(text) >= 19 && binary.LittleEndian.Uint64(text[11:])&clockMask == clock && string(text[11:13]) != "24"
+		switch {
+		case len(text) == 10:
+			return append(dst, 0)
+		case timed && len(text) == 19 && text[10] == 'T':
+			return append(dst, 1)
+		case timed && len(text) == 19 && text[10] == ' ':
+			return append(dst, 2)
+		case timed && len(text) == 20 && text[10] == 'T' && text[19] == 'Z':
+			return append(dst, 3)
+		}
+	}
+	return appendShifted(append(dst, spelledOut), text)
+}
+
+// appendInstant uses five bytes, whose last bit says whether four more follow.
+func appendInstant(dst []byte, seconds, nanoseconds int64) []byte {
+	head := uint64(seconds+secondsBias)<<1 | bit(nanoseconds != 0)
+	dst = binary.BigEndian.AppendUint32(append(dst, keyDate, byte(head>>32)), uint32(head))
+	if nanoseconds != 0 {
+		dst = binary.BigEndian.AppendUint32(dst, uint32(nanoseconds))
+	}
+	return dst
+}
+
+var errKey = errors.New("table: damaged key")
+
+// AppendKeyText appends the text of the key at the start of keys, as it was
+// typed, and returns what follows that key.
+func AppendKeyText(dst, keys []byte) (text, rest []byte, err error) {
+	if len(keys) == 0 {
+		return dst, nil, errKey
+	}
+	switch keys[0] {
+	case keyEmpty:
+		return dst, keys[1:], nil
+	case keyNumber:
+		return appendNumberText(dst, keys[1:])
+	case keyDate:
+		return appendDateText(dst, keys[1:])
+	case keyText:
+		keys = keys[1:]
+	}
+	return appendUnshifted(dst, keys)
+}
+
+func appendUnshifted(dst, keys []byte) (text, rest []byte, err error) {
+	shifted, rest, found := bytes.Cut(keys, []byte{0})
+	if !found {
+		return dst, nil, errKey
+	}
+	start := len(dst)
+	dst = append(dst, shifted...)
+	for i := start; i < len(dst); i++ {
+		dst[i]--
+	}
+	return dst, rest, nil
+}
+
+func appendNumberText(dst, keys []byte) (text, rest []byte, err error) {
+	var number decimal.Decimal
+	n, err := number.DecodeKey(keys)
+	if err != nil || n == len(keys) {
+		return dst, nil, errKey
+	}
+	spelling, rest := keys[n], keys[n+1:]
+	if spelling == spelledOut {
+		return appendUnshifted(dst, rest)
+	}
+	start := len(dst)
+	dst = number.Append(dst)
+	if places := int(spelling % spelledWithComma); places > 0 {
+		mark := start + bytes.IndexByte(dst[start:], '.')
+		if mark < start {
+			mark, dst = len(dst), append(dst, '.')
+		}
+		for len(dst) <= mark+places {
+			dst = append(dst, '0')
+		}
+		if spelling >= spelledWithComma {
+			dst[mark] = ','
+		}
+	}
+	return dst, rest, nil
+}
+
+func appendDateText(dst, keys []byte) (text, rest []byte, err error) {
+	if len(keys) < 6 {
+		return dst, nil, errKey
+	}
+	head := uint64(keys[0])<<32 | uint64(binary.BigEndian.Uint32(keys[1:]))
+	n := 5 + 4*int(head&1)
+	switch {
+	case len(keys) > n && keys[n] == spelledOut:
+		return appendUnshifted(dst, keys[n+1:])
+	case len(keys) > n && int(keys[n]) < len(dateLayouts):
+		return time.Unix(int64(head>>1)-secondsBias, 0).UTC().AppendFormat(dst, dateLayouts[keys[n]]), keys[n+1:], nil
+	}
+	return dst, nil, errKey
+}
