@@ -5,9 +5,12 @@
   <property><name>yarn.application.classpath</name><value>@RUN@/hadoop/etc/hadoop,@RUN@/hadoop/share/hadoop/common/lib/*</value></property>
   <property><name>yarn.nodemanager.aux-services</name><value>mapreduce_shuffle</value></property>
   <property><name>yarn.nodemanager.log-dirs</name><value>@RUN@/logs/containers</value></property>
+  <property><name>yarn.node-attribute.fs-store.root-dir</name><value>file://@RUN@/hadoop-data/node-attributes</value></property>
 
   <!-- Containers get the S3 settings from their node, as they would get a role on a real cluster. -->
   <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,HADOOP_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_YARN_HOME,HADOOP_MAPRED_HOME,HADOOP_CONF_DIR,PATH,LANG,TZ,AWS_ENDPOINT_URL,AWS_REGION,AWS_ACCESS_KEY_ID,AWS_SECRET_ACCESS_KEY,AWS_EC2_METADATA_DISABLED,AWS_CONFIG_FILE,AWS_SHARED_CREDENTIALS_FILE</value></property>
+  <!-- Otherwise each container's environment, keys included, is copied to its logs. -->
+  <property><name>yarn.nodemanager.log-container-debug-info.enabled</name><value>false</value></property>
 
   <!-- Room for an application master and four tasks of the default size. -->
   <property><name>yarn.nodemanager.resource.memory-mb</name><value>5120</value></property>
