@@ -1,0 +1,11 @@
+package storetest
+
+import (
+	"testing"
+
+	"github.com/reparto/reparto/store"
+)
+
+func TestLocal(t *testing.T) {
+	Folder{t, store.Local{}, t.TempDir()}.Conform()
+}
