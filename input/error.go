@@ -1,6 +1,8 @@
 package input
 
 import (
+	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -36,3 +38,17 @@ func (e *Error) Reason() string {
 }
 
 func (e *Error) Unwrap() error { return e.Err }
+
+// InFile makes sure that an error from reading a file names it.
+func InFile(name string, err error) error {
+	if placed, ok := errors.AsType[*Error](err); ok {
+		if placed.File == "" {
+			placed.File = name
+		}
+		return err
+	}
+	if err == nil || strings.Contains(err.Error(), name+":") {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}

@@ -62,16 +62,4 @@ func withRecord(placed *input.Error) error {
 	return placed
 }
 
-// inFile makes sure that an error from reading a split names the file.
-func inFile(split *Split, err error) error {
-	if placed, ok := errors.AsType[*input.Error](err); ok {
-		if placed.File == "" {
-			placed.File = split.Ref.Name()
-		}
-		return err
-	}
-	if err == nil || strings.Contains(err.Error(), split.Ref.Name()) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", split.Ref.Name(), err)
-}
+func inFile(split *Split, err error) error { return input.InFile(split.Ref.Name(), err) }

@@ -31,9 +31,11 @@ type Task struct {
 	Group     []byte
 	Load      Load
 
-	counters map[string]*int64
-	failed   error
-	glimpsed int // in this block or range
+	counters    map[string]*int64
+	lastName    string
+	lastCounter *int64
+	failed      error
+	glimpsed    int // in this block or range
 }
 
 func (w *Work) newTask() *Task {
@@ -71,12 +73,13 @@ func (t *Task) Side(side *SideInput) any {
 
 // Count adds to a counter.
 func (t *Task) Count(name string, n int64) {
-	counter := t.counters[name]
-	if counter == nil {
-		counter = new(int64)
-		t.counters[name] = counter
+	if t.lastCounter == nil || name != t.lastName { // spares most calls the map
+		if t.counters[name] == nil {
+			t.counters[name] = new(int64)
+		}
+		t.lastName, t.lastCounter = name, t.counters[name]
 	}
-	*counter += n
+	*t.lastCounter += n
 }
 
 // CountRead notes that n records were given to Map.

@@ -1,0 +1,159 @@
+package program
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/reparto/reparto/format/avro"
+	"github.com/reparto/reparto/format/csv"
+	"github.com/reparto/reparto/format/lines"
+	"github.com/reparto/reparto/format/seqfile"
+	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/scratch"
+	"github.com/reparto/reparto/table"
+)
+
+type inputFlags struct {
+	csv     csv.Format
+	options table.Options
+	format  string
+	rejects string
+}
+
+func (f *inputFlags) add(flags *pflag.FlagSet) {
+	flags.VarP((*character)(&f.csv.Delimiter), "delimiter", "d", "the separator (default: found in the file)")
+	flags.IntVar(&f.csv.Skip, "skip", 0, "the `N` lines above the header (default: found in the file)")
+	flags.BoolVar(&f.csv.NoHeader, "no-header", false, "the first row is data, and the columns are c1, c2, ...")
+	flags.BoolVar(&f.csv.KeepFooter, "keep-footer", false, "the last rows are data, even if they look like notes")
+	Choice(flags, &f.options.Decimal, "decimal", "the decimal mark", "point", "comma")
+	Choice(flags, &f.options.DateOrder, "date-order", "how to read 01/02/2020", "dmy", "mdy")
+	flags.StringArrayVar(&f.options.Missing, "na", nil, "more `TEXT` that stands for a missing number or date")
+	flags.StringVar(&f.csv.Encoding, "encoding", "", "the text encoding's `NAME`, such as windows-1252 (default UTF-8)")
+	flags.StringVar(&f.rejects, "rejects", "", "write bad rows to this `FILE`, and go on")
+	Choice(flags, &f.format, "input-format", "the format, where the file does not show it", "csv", "lines", "jsonl", "seq", "avro", "parquet")
+}
+
+func (f *inputFlags) check(flags *pflag.FlagSet) error {
+	if f.csv.Skip < 0 {
+		return errors.New("--skip cannot be negative")
+	}
+	if f.csv.Skip == 0 && flags.Changed("skip") {
+		f.csv.Skip = csv.NoTitle
+	}
+	return f.csv.Check()
+}
+
+// Table says how the input flags want tables read.
+func (p *Program) Table() table.Options {
+	options := p.input.options
+	options.Formats = []table.Format{seqfile.Format{}, avro.Format{}, p.input.csv}
+	for _, format := range append(options.Formats, lines.Table{Encoding: p.Encoding()}) {
+		if format.Name() == p.input.format {
+			options.Formats = []table.Format{format}
+		}
+	}
+	return options
+}
+
+// Encoding is the value of --encoding.
+func (p *Program) Encoding() string { return p.input.csv.Encoding }
+
+// Paths returns the inputs that arguments name. Every input must pass through it.
+func (p *Program) Paths(args ...string) []string {
+	if len(args) == 0 {
+		args = []string{input.Stdin}
+	}
+	if slices.Contains(args, input.Stdin) && isTerminal(os.Stdin) {
+		p.say("Reading from the terminal: end with Ctrl-D, or name a file. See '" + p.name + " --help'.")
+	}
+	p.paths = append(p.paths, args...)
+	return args
+}
+
+// Columns returns those of the first of the files that has any.
+func (p *Program) Columns(ctx context.Context, paths []string) ([]string, error) {
+	return Remember(p, "columns of "+strings.Join(paths, "\x00"), func() (columns []string, err error) {
+		err = p.Inspect(ctx, paths, func(_ input.Ref, layout table.Layout) bool {
+			columns = layout.Columns
+			return len(columns) == 0
+		})
+		return columns, err
+	})
+}
+
+// Inspect yields the layout of each file, until yield returns false.
+func (p *Program) Inspect(ctx context.Context, paths []string, yield func(input.Ref, table.Layout) bool) error {
+	refs, err := input.List(ctx, p.stores(), paths...)
+	if err != nil {
+		return err
+	}
+	for _, ref := range refs {
+		file, err := ref.Open(ctx, p.stores())
+		if err != nil {
+			return err
+		}
+		layout, err := table.Inspect(file, p.Table())
+		if _ = file.Close(); err != nil {
+			return input.InFile(ref.Name(), err)
+		}
+		if !yield(ref, layout) {
+			break
+		}
+	}
+	return nil
+}
+
+// Rereadable returns paths with each pipe replaced by a temporary copy.
+func (p *Program) Rereadable(ctx context.Context, paths []string) ([]string, error) {
+	return Remember(p, "copies of "+strings.Join(paths, "\x00"), func() ([]string, error) {
+		paths = slices.Clone(paths)
+		for i, path := range paths {
+			refs, err := input.List(ctx, p.stores(), path)
+			if err == nil && len(refs) == 1 && refs[0].Size < 0 {
+				paths[i], err = p.copyPipe(ctx, refs[0])
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return paths, nil
+	})
+}
+
+func (p *Program) copyPipe(ctx context.Context, ref input.Ref) (string, error) {
+	pipe, err := ref.Open(ctx, p.stores())
+	if err != nil {
+		return "", err
+	}
+	defer pipe.Close()
+	dir, err := p.scratch()
+	if err != nil {
+		return "", err
+	}
+	saved, err := os.CreateTemp(dir, "pipe-")
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(saved, pipe.Reader())
+	if err = errors.Join(err, saved.Close()); err != nil {
+		return "", fmt.Errorf("copying %s: %w", ref.Name(), err)
+	}
+	return saved.Name(), nil
+}
+
+// scratch returns a private folder that lasts as long as the program.
+func (p *Program) scratch() (string, error) {
+	folder, err := scratch.New(p.tempDir())
+	if err != nil {
+		return "", err
+	}
+	p.cleanup = append(p.cleanup, func() { _ = folder.Remove() })
+	return folder.Path, nil
+}

@@ -1,0 +1,61 @@
+package air
+
+import (
+	"slices"
+
+	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/decimal"
+)
+
+// A Peak is the highest reading of a year, and a province that had it.
+type Peak struct {
+	Year     int
+	Province string
+	Value    decimal.Decimal
+}
+
+type yearProvince struct {
+	Year     int
+	Province string
+}
+
+// Peaks finds each year's highest reading. Tied provinces get a Peak each.
+func Peaks(readings reparto.Source[Reading]) reparto.Source[Peak] {
+	return reparto.Job[Reading, yearProvince, decimal.Decimal, Peak]{
+		Name: "air peak",
+		Map: func(r Reading, out *reparto.Emitter[yearProvince, decimal.Decimal]) error {
+			ok, err := isMeasurement(&r, &out.Task)
+			if ok {
+				out.Emit(yearProvince{r.Year, r.Province}, r.Value.Value)
+			}
+			return err
+		},
+		Combine: func(highest *decimal.Decimal, value decimal.Decimal) {
+			if value.Cmp(*highest) > 0 {
+				*highest = value
+			}
+		},
+		GroupBy: []string{"Year"},
+		Reduce:  writePeaks,
+	}.From(readings)
+}
+
+// writePeaks sees all of a year's provinces, so their spellings are made one
+// here, and not once for every reading.
+func writePeaks(year *reparto.Group[yearProvince, decimal.Decimal], out *reparto.Output[Peak]) error {
+	var highest decimal.Decimal
+	var provinces []string
+	for key, value := range year.All() {
+		if provinces == nil || value.Cmp(highest) > 0 {
+			highest, provinces = value, nil
+		}
+		if value.Equal(highest) {
+			provinces = append(provinces, provinceName(key.Province))
+		}
+	}
+	slices.Sort(provinces)
+	for _, province := range slices.Compact(provinces) {
+		out.Write(Peak{year.Key().Year, province, highest})
+	}
+	return nil
+}
