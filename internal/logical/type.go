@@ -1,0 +1,241 @@
+// Package logical is the column types that Avro and Parquet have in common. It
+// spells their values as cells, and finds the type that a column of cells has.
+package logical
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Kind is what a stored value means.
+type Kind uint8
+
+// The kinds. A [Spool] chooses among those up to Timestamp.
+const (
+	Text Kind = iota // or bytes
+	Bool
+	Int
+	Double
+	Decimal
+	Date
+	Timestamp
+	Time
+	Uint
+	UUID
+	Interval
+)
+
+// MaxDigits is the greatest precision of a decimal that can be read.
+const MaxDigits = 1000
+
+// A Type is a kind and its parameters.
+type Type struct {
+	Kind Kind
+	// Scale is the number of places in a Decimal, or in the seconds of a Time or
+	// Timestamp, where it is 3, 6 or 9.
+	Scale     int
+	Precision int  // of a Decimal
+	Local     bool // a Timestamp has no zone
+	Spelling  Spelling
+}
+
+// A Spelling is how a column's cells were written, kept in a file's metadata so
+// that they read back the same. It cannot change a value.
+type Spelling struct {
+	// Places has, for each number of places that a value needs, the number that
+	// it was written with. [0 2 2] spells 3, 2.50 and 2.25.
+	Places []int `json:"places,omitempty"`
+	// Space says that a space, not a T, parts a date from its time.
+	Space bool `json:"space,omitempty"`
+}
+
+// SpellingKey is the metadata key of a JSON array with each column's Spelling.
+const SpellingKey = "reparto.spelling"
+
+// AppendInt spells a value that is stored as an integer.
+func (t *Type) AppendInt(dst []byte, v int64) []byte {
+	switch t.Kind {
+	case Bool:
+		return strconv.AppendBool(dst, v != 0)
+	case Uint:
+		return strconv.AppendUint(dst, uint64(v), 10)
+	case Decimal:
+		return t.placePoint(strconv.AppendInt(dst, v, 10), len(dst))
+	case Date:
+		return time.Unix(v*secondsPerDay, 0).UTC().AppendFormat(dst, time.DateOnly)
+	case Timestamp:
+		return t.AppendInstant(dst, t.instant(v))
+	case Time:
+		if v == 0 || v != secondsPerDay*powers[t.Scale] {
+			return t.appendClock(dst, t.instant(v))
+		}
+		return append(dst, "24:00:00"...)
+	default:
+		return strconv.AppendInt(dst, v, 10)
+	}
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+var powers = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
+
+func (t *Type) instant(v int64) time.Time {
+	return time.Unix(v/powers[t.Scale], v%powers[t.Scale]*powers[9-t.Scale]).UTC()
+}
+
+// AppendInstant spells a Timestamp, which is in UTC, as RFC 3339 does.
+func (t *Type) AppendInstant(dst []byte, at time.Time) []byte {
+	dst = append(at.AppendFormat(dst, time.DateOnly), 'T')
+	if t.Spelling.Space {
+		dst[len(dst)-1] = ' '
+	}
+	if dst = t.appendClock(dst, at); t.Local {
+		return dst
+	}
+	return append(dst, 'Z')
+}
+
+func (t *Type) appendClock(dst []byte, at time.Time) []byte {
+	dst = at.AppendFormat(dst, time.TimeOnly)
+	point := len(dst)
+	dst = strconv.AppendInt(dst, 1e9+int64(at.Nanosecond()), 10)
+	dst[point] = '.'
+	return t.trimPlaces(dst, 9, 0)
+}
+
+// placePoint turns the integer at dst[start:] into the decimal that it stores.
+func (t *Type) placePoint(dst []byte, start int) []byte {
+	if t.Scale == 0 {
+		return dst
+	}
+	if dst[start] == '-' {
+		start++
+	}
+	for len(dst)-start <= t.Scale {
+		dst = slices.Insert(dst, start, '0')
+	}
+	return t.trimPlaces(slices.Insert(dst, len(dst)-t.Scale, '.'), t.Scale, t.Scale)
+}
+
+// trimPlaces drops zeros from the places that end dst: as many as the Spelling
+// asks for, or else all but the usual number.
+func (t *Type) trimPlaces(dst []byte, places, usual int) []byte {
+	needed := significant(dst[len(dst)-places:])
+	if needed < len(t.Spelling.Places) {
+		usual = t.Spelling.Places[needed]
+	}
+	keep := min(max(usual, needed), places)
+	if keep == 0 {
+		return dst[:len(dst)-places-1]
+	}
+	return dst[:len(dst)-places+keep]
+}
+
+// significant counts the digits of a fraction, less the zeros that end it.
+func significant(fraction []byte) int {
+	n := len(fraction)
+	for n > 0 && fraction[n-1] == '0' {
+		n--
+	}
+	return n
+}
+
+// AppendBytes spells a value that is stored as bytes. Those that have no other
+// meaning, and are not UTF-8, are \x and their hex digits.
+func (t *Type) AppendBytes(dst, v []byte) ([]byte, error) {
+	switch {
+	case t.Kind == Decimal:
+		return t.appendWide(dst, v)
+	case t.Kind == UUID && len(v) == 16:
+		for _, part := range [...][]byte{v[:4], v[4:6], v[6:8], v[8:10]} {
+			dst = append(hex.AppendEncode(dst, part), '-')
+		}
+		return hex.AppendEncode(dst, v[10:]), nil
+	case t.Kind == Interval && len(v) == 12:
+		le := binary.LittleEndian
+		dst = strconv.AppendUint(append(dst, 'P'), uint64(le.Uint32(v)), 10)
+		dst = strconv.AppendUint(append(dst, 'M'), uint64(le.Uint32(v[4:])), 10)
+		dst = AppendFloat(append(dst, "DT"...), float64(le.Uint32(v[8:]))/1000, 64)
+		return append(dst, 'S'), nil
+	case utf8.Valid(v):
+		return append(dst, v...), nil
+	default:
+		return hex.AppendEncode(append(dst, `\x`...), v), nil
+	}
+}
+
+// appendWide spells a decimal that is stored in big-endian two's complement.
+func (t *Type) appendWide(dst, v []byte) ([]byte, error) {
+	if v = TrimSign(v); len(v) > MaxDigits/2 {
+		return dst, fmt.Errorf("a decimal has more than %d digits", MaxDigits)
+	}
+	if len(v) > 8 {
+		n := new(big.Int).SetBytes(v)
+		if int8(v[0]) < 0 {
+			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(v))))
+		}
+		return t.placePoint(n.Append(dst, 10), len(dst)), nil
+	}
+	var n int64
+	for _, b := range v {
+		n = n<<8 | int64(b)
+	}
+	spare := 64 - 8*len(v)
+	return t.AppendInt(dst, n<<spare>>spare), nil
+}
+
+// TrimSign drops the bytes that only repeat the sign of a big-endian integer.
+func TrimSign(v []byte) []byte {
+	for len(v) > 1 && v[0] == byte(int8(v[1])>>7) {
+		v = v[1:]
+	}
+	return v
+}
+
+// AppendFloat spells a float of 32 or 64 bits in the fewest digits that read
+// back as it. Only a very large or very small one has an exponent.
+func AppendFloat(dst []byte, v float64, bits int) []byte {
+	if size := math.Abs(v); size != 0 && (size < 1e-9 || size >= 1e21) {
+		return strconv.AppendFloat(dst, v, 'e', -1, bits)
+	}
+	return strconv.AppendFloat(dst, v, 'f', -1, bits)
+}
+
+// ToJSON turns the cell at dst[start:], which is of this type, into JSON.
+func (t *Type) ToJSON(dst []byte, start int) []byte {
+	switch t.Kind {
+	case Bool, Int, Uint, Decimal:
+		return dst
+	case Double:
+		if isDigit(dst[len(dst)-1]) { // JSON has no NaN or Inf
+			return dst
+		}
+	}
+	return Quote(dst, start)
+}
+
+// Quote turns the valid UTF-8 at dst[start:] into a JSON string.
+func Quote(dst []byte, start int) []byte {
+	end := len(dst)
+	dst, _ = jsontext.AppendQuote(dst, dst[start:end])
+	return append(dst[:start], dst[end:]...)
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+// Close ends a JSON object or array whose members each have a comma after them.
+func Close(dst []byte, bracket byte) []byte {
+	if dst[len(dst)-1] == ',' {
+		dst = dst[:len(dst)-1]
+	}
+	return append(dst, bracket)
+}
