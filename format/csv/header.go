@@ -11,8 +11,12 @@ import (
 	"github.com/reparto/reparto/internal/scan"
 )
 
-// sampleRows is how many rows decide the separator and the header.
-const sampleRows = 48
+const (
+	// sampleRows is how many rows decide the separator and the header.
+	sampleRows = 48
+	// maxTitleRows is how many rows a blank one can set apart from the table.
+	maxTitleRows = 20
+)
 
 // A row is a record taken apart, at leisure, to learn a file's shape.
 type row struct {
@@ -167,30 +171,43 @@ func findHeader(rows []row) int {
 // displaces reports whether rows[i] is the header, and rows[header] is part of
 // a title. It asks for evidence, since a wrong yes would drop rows.
 func displaces(rows []row, header, i int) bool {
-	old, r := rows[header], rows[i]
-	if r.filled < old.filled || r.filled == old.filled && !r.afterBlank || r.broken || isValue(r.cells[0]) {
+	old, between, r := rows[header], rows[header+1:i], rows[i]
+	apart := r.afterBlank && len(between) < maxTitleRows
+	if r.broken || isValue(r.cells[0]) || slices.ContainsFunc(rows[header:i], func(above row) bool {
+		return above.filled > r.filled || above.filled == r.filled && !apart
+	}) {
 		return false
 	}
-	for _, above := range rows[header:i] {
-		if above.filled > r.filled || above.filled == r.filled && (!r.afterBlank || i-header > 12) {
-			return false
-		}
-	}
 	typed := isNames(r) && headsValues(rows[i:])
+	prose := old.filled == 1 && isProse(old.cells[old.used-1], 2)
 	switch {
-	case r.filled == old.filled: // "Exported:,2020-12-31" above a table of two columns
-		return typed && (!isNames(old) || !headsValues(rows[header:i]) || bytes.HasSuffix(old.cells[0], []byte{':'}))
+	case old.filled == r.filled: // "Exported:,2020-12-31" above a table of two columns
+		return typed && (prose || !isNames(old) || old.spaced && !r.spaced || bytes.HasSuffix(old.cells[0], []byte{':'}) ||
+			slices.ContainsFunc(between, func(above row) bool { return !isNames(above) && !alike(above, rows[i+1]) }))
 	case old.filled == 1:
-		if typed || r.afterBlank && i-header <= 12 {
+		if typed || apart && (prose || old.used == 1) {
 			return true
 		}
 		// "Full name" above "Smith, John" heads one column.
-		lone := !slices.ContainsFunc(rows[header:i], func(above row) bool { return above.filled > 1 })
-		return lone && isProse(old.cells[old.used-1], 2) && 2*sameWidth(rows[i:]) > len(rows)-header-1 && (len(r.cells) > 2 || !r.spaced)
+		return prose && !slices.ContainsFunc(between, func(above row) bool { return above.filled > 1 }) &&
+			2*sameWidth(rows[i:]) > len(rows)-header-1 && (len(r.cells) > 2 || !r.spaced)
 	case len(old.cells) < r.used: // too short to head these rows
-		return isNames(r) && (typed || r.afterBlank)
+		return typed || apart && isNames(r)
 	}
-	return typed && (r.afterBlank || i == header+1 || 2*old.filled <= r.filled) && !headsValues(rows[header:i])
+	return typed && (apart || len(between) == 0 || 2*old.filled <= r.filled) &&
+		!slices.ContainsFunc(between, func(above row) bool { return alike(above, rows[i+1]) && above.filled >= old.filled })
+}
+
+// alike reports whether two rows could be of one table: where both have a cell,
+// it is a number in both, a date in both, or text in both.
+func alike(a, b row) bool {
+	for i := range min(len(a.cells), len(b.cells)) {
+		x, y := a.cells[i], b.cells[i]
+		if !cell.Missing(x) && !cell.Missing(y) && (isNumber(x) != isNumber(y) || isValue(x) != isValue(y)) {
+			return false
+		}
+	}
+	return true
 }
 
 func sameWidth(rows []row) (n int) {

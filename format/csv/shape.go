@@ -49,6 +49,9 @@ func (f Format) findShape(text *blocks.Text, request input.Request) (*shape, err
 		if err := f.refuseBinary(head); err != nil {
 			return nil, err
 		}
+		if len(head) == text.Start {
+			return &shape{start: text.Start}, nil
+		}
 		lines := wholeLines(head, whole)
 		start, separators := f.preamble(lines, min(text.Start, len(lines)))
 		best := f.bestReading(lines, start, separators, text.Charset)

@@ -62,6 +62,7 @@ func (b *block) read(decode func(*Piece) error) error {
 	defer scratches.Put(b.scratch)
 	first, body, last, err := b.cut()
 	if err != nil {
+		b.cutter.failed.Store(true)
 		return err
 	}
 	if err := b.decodeRecord(first, decode); err != nil {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/scan"
@@ -80,6 +81,7 @@ type cutter struct {
 	footer            int64
 	last              *link // nil until the first claim
 	done              bool
+	failed            atomic.Bool // a block could not find its records, so no later one can
 }
 
 // begin finds the first record.
@@ -149,7 +151,7 @@ type scratch struct {
 
 // claim takes the next range. Only from a stream does it read the bytes too.
 func (c *cutter) claim() (*block, error) {
-	if c.done {
+	if c.done || c.failed.Load() {
 		return nil, io.EOF
 	}
 	c.done = true // unless all goes well
