@@ -1,0 +1,146 @@
+package shuffle
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/reparto/reparto/codec"
+)
+
+func newTestStore(tb testing.TB, memory int64) *Store {
+	s := NewStore(tb.Context(), Config{
+		Partitions: 1, Workers: 1, TableMemory: memory, RunMemory: memory, MergeMemory: memory,
+		NewFile: func() (File, error) { return os.CreateTemp(tb.TempDir(), "") },
+	})
+	tb.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func must(tb testing.TB, err error) {
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// collect adds each key with its index, and calls visit with all in merged order.
+func collect(tb testing.TB, s *Store, keys [][]byte, visit func(key []byte, index int)) {
+	c := NewCollector(s, new(int64))
+	for i, key := range keys {
+		c.Keys, c.Values = append(c.Keys, key...), binary.BigEndian.AppendUint32(c.Values, uint32(i))
+		if c.Add() {
+			must(tb, c.Flush())
+		}
+	}
+	must(tb, c.Seal())
+	for merges := s.Finish(); len(merges) > 0; merges = s.Finish() {
+		for _, merge := range merges {
+			must(tb, merge())
+		}
+	}
+	m := s.NewMerger()
+	for _, r := range s.Cut(Range{}, 1) {
+		for m.Open(r); m.Next(); {
+			for value := range slices.Chunk(m.Values, 4) {
+				visit(m.Key, int(binary.BigEndian.Uint32(value)))
+			}
+		}
+		must(tb, m.Err())
+	}
+}
+
+func checkStableSort(t *testing.T, keys [][]byte, memory int64) {
+	want := make([]int, len(keys))
+	for i := range want {
+		want[i] = i
+	}
+	slices.SortStableFunc(want, func(a, b int) int { return bytes.Compare(keys[a], keys[b]) })
+	var got []int
+	collect(t, newTestStore(t, memory), keys, func(key []byte, index int) {
+		if got = append(got, index); !bytes.Equal(key, keys[index]) {
+			t.Fatalf("value %d came with the key %q, not %q", index, key, keys[index])
+		}
+	})
+	if !slices.Equal(got, want) {
+		t.Fatal("the order is not that of a stable sort")
+	}
+}
+
+var shapes = map[string]func(r *rand.Rand, i int) []byte{
+	"hex":      func(r *rand.Rand, _ int) []byte { return fmt.Appendf(nil, "u%08x", r.Uint32()) },
+	"binary":   func(r *rand.Rand, _ int) []byte { return binary.BigEndian.AppendUint64(nil, r.Uint64())[:r.IntN(9)] },
+	"few":      func(r *rand.Rand, _ int) []byte { return fmt.Append(nil, r.IntN(1000)) },
+	"equal":    func(*rand.Rand, int) []byte { return []byte("always the same long key") },
+	"reversed": func(_ *rand.Rand, i int) []byte { return fmt.Appendf(nil, "%020d", 1<<40-i) },
+	"prefix":   func(r *rand.Rand, _ int) []byte { return fmt.Appendf(nil, "%0100d", r.IntN(1<<20)) },
+	"zeros":    func(r *rand.Rand, _ int) []byte { return make([]byte, r.IntN(40)) },
+	"ones":     func(r *rand.Rand, _ int) []byte { return bytes.Repeat([]byte{0xFF}, r.IntN(40)) },
+}
+
+func keysOf(shape string, n int) [][]byte {
+	r, keys := rand.New(rand.NewPCG(1, 2)), make([][]byte, n)
+	for i := range keys {
+		keys[i] = shapes[shape](r, i)
+	}
+	return keys
+}
+
+func TestShuffleIsAStableSort(t *testing.T) {
+	for shape := range shapes {
+		for _, memory := range []int64{200 << 10, 1 << 30} {
+			t.Run(fmt.Sprint(shape, "/", memory), func(t *testing.T) { checkStableSort(t, keysOf(shape, 80_000), memory) })
+		}
+	}
+}
+
+func FuzzShuffle(f *testing.F) {
+	f.Add([]byte("b,a,,a\x00,a,0123456789abcdef,0123456789abcde"), uint8(3))
+	f.Fuzz(func(t *testing.T, text []byte, copies uint8) {
+		checkStableSort(t, slices.Repeat(bytes.Split(text[:min(len(text), 2000)], []byte(",")), int(copies%32)), 4<<10)
+	})
+}
+
+func FuzzReadFrame(f *testing.F) {
+	f.Add(AppendFrame(nil, []byte("some entries, some entries")))
+	f.Fuzz(func(t *testing.T, frames []byte) {
+		data, _, err := ReadFrame(nil, frames)
+		if err != nil {
+			data = frames
+		}
+		if again, rest, err := ReadFrame(nil, AppendFrame(nil, data)); err != nil || len(rest) > 0 || !bytes.Equal(again, data) {
+			t.Fatalf("the round trip gave %q, %q, %v", again, rest, err)
+		}
+	})
+}
+
+func BenchmarkCollectAndMerge(b *testing.B) {
+	for shape := range shapes {
+		b.Run(shape, func(b *testing.B) {
+			keys := keysOf(shape, 1<<20)
+			for b.Loop() {
+				collect(b, newTestStore(b, 1<<30), keys, func([]byte, int) {})
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(keys)), "ns/key")
+		})
+	}
+}
+
+func BenchmarkCombine(b *testing.B) {
+	values, err := codec.ForValue[int64]()
+	must(b, err)
+	for _, shape := range []string{"few", "hex", "prefix"} {
+		b.Run(shape, func(b *testing.B) {
+			keys := keysOf(shape, 1<<20)
+			c := NewCombiner(newTestStore(b, 1<<30), values, func(acc *int64, v int64) { *acc += v })
+			for i := 0; b.Loop(); i++ {
+				if c.Keys = append(c.Keys, keys[i%len(keys)]...); c.Add(1) {
+					must(b, c.Flush())
+				}
+			}
+		})
+	}
+}
