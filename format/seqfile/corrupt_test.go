@@ -31,7 +31,7 @@ func TestTruncation(t *testing.T) {
 			}
 			for _, file := range []*input.File{input.NewFile("f", content[:size]), input.NewStream("f", bytes.NewReader(content[:size]))} {
 				_, _, err := read(format, file, input.Request{BlockSize: 64})
-				if bad := wantError(t, err, "truncated"); whole > 0 && bad.Offset != int64(ends[whole-1]) {
+				if offset := wantError(t, err, "truncated"); whole > 0 && offset != int64(ends[whole-1]) {
 					t.Fatalf("cut at %d: %v, want offset %d", size, err, ends[whole-1])
 				}
 			}
@@ -91,22 +91,35 @@ func TestRecordLimit(t *testing.T) {
 	huge, fits := pair{1, strings.Repeat("x", 80*limit)}, pair{1, strings.Repeat("x", limit-32)}
 	eachLayout(t, func(t *testing.T, format pairs) {
 		request := input.Request{BlockSize: 4096, MaxRecord: limit}
-		file := input.NewFile("f", write(t, format, huge))
-		runtime.GC() // twice, to empty the pools
-		runtime.GC()
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, _, err := read(format, file, request)
-		runtime.ReadMemStats(&after)
-		wantError(t, err, "record limit")
-		if total := after.TotalAlloc - before.TotalAlloc; total > 10*limit {
-			t.Errorf("allocated %d bytes", total)
-		}
+		wantRefusal(t, write(t, format, huge), request)
 		got, _, err := read(format, input.NewFile("f", write(t, format, fits)), request)
 		if err != nil || len(got) != 1 || got[0].record != fits {
 			t.Errorf("a record within the limit: %v", err)
 		}
 	})
+}
+
+// Unlike ours, Hadoop's zstd frames do not say how much they hold.
+func TestRecordLimitWithUnsizedFrames(t *testing.T) {
+	content, err := os.ReadFile("../../interop/testdata/many.block-zstd.seq")
+	must(t, err)
+	wantRefusal(t, content, input.Request{MaxRecord: 200_000})
+}
+
+// wantRefusal bounds the sum of all allocations, which includes a buffer's
+// earlier sizes and the codec's tables.
+func wantRefusal(t *testing.T, content []byte, request input.Request) {
+	t.Helper()
+	runtime.GC() // twice, to empty the pools
+	runtime.GC()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := readRows(input.NewFile("f", content), request)
+	runtime.ReadMemStats(&after)
+	wantError(t, err, "record limit")
+	if total := after.TotalAlloc - before.TotalAlloc; total > uint64(10*request.MaxRecord) {
+		t.Errorf("allocated %d bytes", total)
+	}
 }
 
 func FuzzRead(f *testing.F) {

@@ -36,8 +36,8 @@ type header struct {
 	size int64
 }
 
-// append writes the header up to its marker.
-func (h *header) append(dst []byte) []byte {
+// appendHeader writes the header up to its marker.
+func appendHeader(dst []byte, h *header) []byte {
 	dst = append(append(dst, magic...), version)
 	dst = appendSized(dst, h.keyClass)
 	dst = appendSized(dst, h.valueClass)

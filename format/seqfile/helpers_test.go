@@ -167,11 +167,12 @@ func readSplits[T any](format input.Format[T], content []byte, step, blockSize i
 	return all, nil
 }
 
-func wantError(t *testing.T, err error, text string) *input.Error {
+// wantError returns the offset of the error.
+func wantError(t *testing.T, err error, text string) int64 {
 	t.Helper()
 	bad, ok := errors.AsType[*input.Error](err)
 	if !ok || !strings.Contains(err.Error(), text) {
 		t.Fatalf("got %v, want an *input.Error with %q", err, text)
 	}
-	return bad
+	return bad.Offset
 }

@@ -99,7 +99,7 @@ func (w *writer) flush() error {
 	if first {
 		// Hadoop draws its marker at random. This one is the same in every run,
 		// yet differs from that of a SequenceFile which is stored as a value.
-		lead = w.header.append(nil)
+		lead = appendHeader(nil, &w.header)
 		hash := sha256.New()
 		hash.Write(lead)
 		hash.Write(w.section)
