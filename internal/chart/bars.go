@@ -116,7 +116,8 @@ func (p barPanel) draw(s *scene, categories []group, area box) {
 	}
 	zero := x.at(0)
 
-	s.write(point{area.left, area.top - barPitch/2}, start, headingStyle, p.heading, area.right-area.left)
+	headingLeft := max(min(zero, area.right-s.fonts.width(p.heading, headingStyle)-1), area.left)
+	s.write(point{headingLeft, area.top - barPitch/2}, start, headingStyle, p.heading, area.right-headingLeft)
 	s.rule(point{zero, area.top}, point{zero, area.bottom}, muted)
 	for i, c := range categories {
 		at := slices.IndexFunc(c.rows, func(row int) bool { return p.rows == nil || p.rows[row] })

@@ -23,7 +23,8 @@ type Data struct {
 	Columns []string
 	Rows    [][]string
 	// Keys is how many leading columns are keys. If it is 0, they are the first
-	// column and those that follow it up to a column of numbers.
+	// column and those that follow it, up to a column of numbers that are not
+	// years or months. A lone row of numbers has none.
 	Keys int
 	// PointLabels names the column, if any, that labels each point.
 	PointLabels string
@@ -56,9 +57,13 @@ func layOut(data Data, ownFont bool) (*scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := newScene(r.title, r.notes)
+	s := newScene(r, pageWidth)
 	if axis, ok := findTime(r.keys); ok {
 		drawLines(s, r, axis)
+		for s.crowded && s.width < 2*pageWidth {
+			s = newScene(r, s.width+pageWidth/4)
+			drawLines(s, r, axis)
+		}
 	} else {
 		drawBars(s, r)
 	}

@@ -40,6 +40,7 @@ func (s *scene) placeLabels(marks []mark, lines []stroke, area box) {
 	}
 	labels := make([]label, len(marks))
 	for i, m := range marks {
+		m.names = slices.Compact(m.names)
 		if n := len(m.names); n > maxLabelLines {
 			m.names = append(m.names[:maxLabelLines-1:maxLabelLines-1], fmt.Sprintf("and %d more", n-maxLabelLines+1))
 		}
@@ -73,6 +74,7 @@ func (s *scene) placeLabels(marks []mark, lines []stroke, area box) {
 		}
 	}
 	if unplaced > 0 {
+		s.crowded = true
 		s.note("There is no room to label %s.", count(unplaced, "point"))
 	}
 }
@@ -98,11 +100,11 @@ func (l *label) bestSpot(all []label, lines []stroke, area box) (best spot, foun
 					}
 				}
 			}
-			// Without a leader, a label that is as near another point could be taken for its.
-			if reach == nearby && slices.ContainsFunc(all, func(other label) bool {
-				return other.point != l.point && s.grown(nearby+2).contains(other.box())
-			}) {
-				s.cost += 2 * nearby
+			if slices.ContainsFunc(all, func(other label) bool { return l.confusable(s, other) }) {
+				if reach == nearby {
+					continue // only a leader would show whose it is
+				}
+				s.cost += nearby
 			}
 			if !found || s.cost < best.cost {
 				best, found = s, true
@@ -110,6 +112,12 @@ func (l *label) bestSpot(all []label, lines []stroke, area box) (best spot, foun
 		}
 	}
 	return best, found
+}
+
+// confusable reports whether l, if it were at s, could be taken for other's label.
+func (l *label) confusable(s spot, other label) bool {
+	centre := between(point{s.left, s.top}, point{s.right, s.bottom}, 0.5)
+	return distance(l.point, other.point) > nearby && distance(centre, other.point) < 1.3*distance(centre, l.point)
 }
 
 // clashes reports whether l, if it were at s, would hide any part of other.

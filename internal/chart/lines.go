@@ -32,9 +32,6 @@ func drawLines(s *scene, r *result, axis timeAxis) {
 	var tickWidth float64
 	for i, measure := range r.measures {
 		low, high := extent(measure.values, rowsOf(c.series))
-		if c.labels != nil {
-			high += (high - low) / 12 // for the label of the highest point
-		}
 		ticks[i] = valueTicks(low, high, max(int(height/50), 4))
 		for _, t := range ticks[i] {
 			tickWidth = max(tickWidth, s.fonts.width(t.name, axisStyle))
@@ -46,12 +43,21 @@ func drawLines(s *scene, r *result, axis timeAxis) {
 	c.x = scale{first, last, left + inset, right - inset}
 	for i, measure := range r.measures {
 		s.write(point{margin, s.height + 8}, start, headingStyle, measure.name, right-margin)
-		area := box{left, s.height + 32, right, s.height + 32 + height}
+		top := s.height + 32 + c.headroom()
+		area := box{left, top, right, top + height}
 		c.drawPanel(measure, ticks[i], area, palette[i])
 		s.height = area.bottom + 40
 	}
 	s.write(point{(left + right) / 2, s.height}, middle, axisStyle, axis.name, right-left)
 	s.height += 8
+}
+
+// headroom is the space above a panel for the label of its highest point.
+func (c *lineChart) headroom() float64 {
+	if c.labels == nil {
+		return 0
+	}
+	return labelPitch
 }
 
 func (c *lineChart) chooseSeries(r *result) {
@@ -127,7 +133,7 @@ func (c *lineChart) drawPanel(measure column, ticks []tick, area box, own ink) {
 		}
 	}
 	if c.labels != nil {
-		c.placeLabels(marks, c.strokes[firstStroke:], box{area.left, area.top - 14, area.right + margin/2, area.bottom})
+		c.placeLabels(marks, c.strokes[firstStroke:], box{area.left - 4, area.top - 12 - c.headroom(), area.right + margin/2, area.bottom})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/terminal"
 )
 
 // maxMeasures is how many columns of numbers are drawn. Each has its own panel
@@ -37,6 +38,7 @@ func read(data Data) (*result, error) {
 	if data.PointLabels != "" && !slices.Contains(data.Columns, data.PointLabels) {
 		return nil, fmt.Errorf("there is no column %q to label the points with", data.PointLabels)
 	}
+	data = turnTotals(data)
 	r := &result{title: data.Title, rows: len(data.Rows)}
 	var unread []string
 	for i, name := range data.Columns {
@@ -71,9 +73,24 @@ func read(data Data) (*result, error) {
 }
 
 // isKey guesses whether the column at index i, with only keys before it, is one.
-// A lone row of numbers is a row of totals.
 func isKey(c column, i int) bool {
-	return c.values == nil || i == 0 && len(c.cells) > 1
+	return i == 0 || c.values == nil || c.namedForYears() && readYears(c) != nil || c.holdsMonths()
+}
+
+// turnTotals makes a lone row of numbers, with no key, into a row for each.
+func turnTotals(data Data) Data {
+	if len(data.Rows) > 1 || data.Keys > 0 || data.PointLabels != "" {
+		return data
+	}
+	var rows [][]string
+	for i, name := range data.Columns {
+		c := readColumn(name, data.Rows, i)
+		if terminal.IsText([]byte(c.cells[0])) {
+			return data
+		}
+		rows = append(rows, []string{name, c.cells[0]})
+	}
+	return Data{Title: cmp.Or(data.Title, strings.Join(data.Columns, ", ")), Columns: []string{"", "value"}, Rows: rows, Keys: 1}
 }
 
 func readColumn(name string, rows [][]string, i int) column {

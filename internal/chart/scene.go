@@ -65,6 +65,7 @@ type scene struct {
 	title         string
 	notes         []string
 	width, height float64 // height grows as parts are added
+	crowded       bool    // some label found no room
 	fonts         fonts
 }
 
@@ -119,8 +120,8 @@ var (
 
 func (t text) baseline() float64 { return t.y + 0.36*t.size }
 
-func newScene(title string, notes []string) *scene {
-	return &scene{title: title, notes: slices.Clone(notes), width: pageWidth, height: margin + titleSize + 18, fonts: fonts{}}
+func newScene(r *result, width float64) *scene {
+	return &scene{title: r.title, notes: slices.Clone(r.notes), width: width, height: margin + titleSize + 18, fonts: fonts{}}
 }
 
 // write adds text, shortened if it is wider than room.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/reparto/reparto/internal/cell"
 )
@@ -26,7 +27,8 @@ func findTime(keys []column) (timeAxis, bool) {
 		times := readYears(key)
 		if times == nil {
 			times = readDates(key.cells)
-		} else if i+1 < len(keys) && addMonths(times, keys[i+1]) {
+		} else if i+1 < len(keys) && keys[i+1].holdsMonths() {
+			addMonths(times, keys[i+1].values)
 			used = 2
 		}
 		if first, last := span(times); first < last {
@@ -54,14 +56,22 @@ func instant(seconds float64) time.Time { return time.Unix(int64(seconds), 0).UT
 
 // named reports whether a column's name starts with one of these words.
 func (c column) named(words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(cell.Loose(c.name), word) })
+	own := strings.FieldsFunc(string(cell.Fold(nil, []byte(c.name))), func(r rune) bool { return !unicode.IsLetter(r) })
+	return len(own) > 0 && slices.Contains(words, own[0])
+}
+
+func (c column) namedForYears() bool { return c.named("year", "ano") }
+
+func (c column) holdsMonths() bool {
+	return c.values != nil && c.named("month", "mes") &&
+		!slices.ContainsFunc(c.values, func(month float64) bool { return month < 1 || month > 12 })
 }
 
 // readYears returns nil unless c holds years. Codes have four digits too, so
 // years far from ours count only in a column that is named for them.
 func readYears(c column) (times []float64) {
 	earliest, latest := 1800, 2200
-	if c.named("year", "ano") {
+	if c.namedForYears() {
 		earliest, latest = 1000, 9999
 	}
 	for _, text := range c.cells {
@@ -77,19 +87,15 @@ func readYears(c column) (times []float64) {
 	return times
 }
 
-// addMonths moves each year on to its month, if c holds months by number.
-func addMonths(years []float64, c column) bool {
-	if c.values == nil || !c.named("month", "mes") || slices.ContainsFunc(c.values, func(m float64) bool { return m < 1 || m > 12 }) {
-		return false
-	}
-	for i, month := range c.values {
+// addMonths moves each year on to its month.
+func addMonths(years, months []float64) {
+	for i, month := range months {
 		if present(years[i]) && present(month) {
 			years[i] = monthStart(instant(years[i]).Year(), int(month))
 		} else {
 			years[i] = math.NaN()
 		}
 	}
-	return true
 }
 
 // readDates returns nil unless the cells are dates. So it does if they never
@@ -155,7 +161,7 @@ func (a timeAxis) ticks(room float64) []tick {
 			return monthTicks(first, last, step, "Jan 2006")
 		}
 	}
-	step := max(roundStep((last-first)/(12*secondsPerMonth)*36/room), 1)
+	step := max(roundStep((last-first)/(12*secondsPerMonth)*34/room), 1)
 	return monthTicks(first, last, 12*int(step), "2006")
 }
 

@@ -60,7 +60,7 @@ type stage struct {
 func Write(w io.Writer, page Page) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"text":      terminal.HarmlessLine,
-		"count":     count,
+		"count":     humanize.Comma,
 		"bytes":     func(n int64) string { return humanize.Bytes(uint64(n)) },
 		"duration":  duration,
 		"percent":   percent[int64],
@@ -104,8 +104,6 @@ func textColumns(columns int, rows [][]string) []bool {
 	}
 	return isText
 }
-
-func count(n int64) string { return humanize.Comma(n) }
 
 func percent[N ~int64](part, whole N) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))

@@ -51,7 +51,7 @@ func (f tableFormat) NewWriter(w io.Writer) (io.WriteCloser, error) {
 }
 
 type tableWriter struct {
-	out       *bufio.Writer // keeps the first error for Flush
+	out       *bufio.Writer
 	header    table.Record
 	columns   []column
 	held      []table.Record
@@ -137,6 +137,7 @@ func (t *tableWriter) fit(i, width int) *column {
 func (t *tableWriter) print(row table.Record) {
 	// Spaces are owed until some text follows, so that no line ends in padding.
 	i, owed := 0, 0
+	line := t.out.AvailableBuffer()
 	for text := range row.Cells() {
 		width := displaywidth.Bytes(text)
 		c := t.fit(i, width)
@@ -147,12 +148,12 @@ func (t *tableWriter) print(row table.Record) {
 		owed += before
 		if len(text) > 0 {
 			for ; owed > 0; owed-- {
-				t.out.WriteByte(' ')
+				line = append(line, ' ')
 			}
-			t.out.Write(text)
+			line = append(line, text...)
 		}
 		owed += after + gutter
 		i++
 	}
-	t.out.WriteByte('\n')
+	_, _ = t.out.Write(append(line, '\n')) // Flush reports the error
 }
