@@ -61,7 +61,7 @@ func layOut(data Data, ownFont bool) (*scene, error) {
 	if axis, ok := findTime(r.keys); ok {
 		drawLines(s, r, axis)
 		for s.crowded && s.width < 2*pageWidth {
-			s = newScene(r, s.width+pageWidth/4)
+			s = newScene(r, s.width+pageWidth/8)
 			drawLines(s, r, axis)
 		}
 	} else {

@@ -106,6 +106,11 @@ func (c *lineChart) drawLegend() {
 // drawPanel draws one measure, in its own ink unless there is a legend.
 func (c *lineChart) drawPanel(measure column, ticks []tick, area box, own ink) {
 	y := scale{ticks[0].value, ticks[len(ticks)-1].value, area.bottom, area.top}
+	if c.width > pageWidth {
+		// The labels were crowded, so they get room on both sides of any point.
+		y.from, y.to = y.from-4*labelPitch, y.to+2*labelPitch
+		c.rule(point{area.left, area.bottom}, point{area.right, area.bottom}, faint)
+	}
 	for _, t := range ticks {
 		shade := faint
 		if t.value == 0 {
