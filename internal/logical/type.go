@@ -216,7 +216,7 @@ func (t *Type) ToJSON(dst []byte, start int) []byte {
 	case Bool, Int, Uint, Decimal:
 		return dst
 	case Double:
-		if isDigit(dst[len(dst)-1]) { // JSON has no NaN or Inf
+		if len(dst) > start && isDigit(dst[len(dst)-1]) { // JSON has no NaN or Inf
 			return dst
 		}
 	}

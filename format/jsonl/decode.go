@@ -1,0 +1,130 @@
+package jsonl
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/blocks"
+	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/scan"
+	"github.com/reparto/reparto/table"
+)
+
+// A decoder turns lines into batches, and is their [input.Origin].
+type decoder struct {
+	parser
+	selected []int
+	piece    *blocks.Piece
+	base     int // where in the piece the parser's text starts
+	ends     []uint32
+	rows     []blocks.Span // the lines that are the batch's rows
+	columns  [][]blocks.Span
+	batch    [1]*table.Batch
+}
+
+func (r *reader) newDecoder() *decoder {
+	width := len(r.keys.names)
+	d := &decoder{parser: parser{keys: &r.keys, charset: r.text.Charset}, selected: r.selected, columns: make([][]blocks.Span, width)}
+	d.batch[0] = new(table.Batch)
+	d.resize()
+	if d.selected == nil {
+		for column := range width {
+			d.selected = append(d.selected, column)
+		}
+	}
+	for _, column := range d.selected {
+		d.spans[column] = make([]blocks.Span, blocks.BatchRows)
+	}
+	d.unknown = func(key []byte) (int, error) {
+		if r.partial {
+			return width, nil
+		}
+		return 0, fmt.Errorf("the key %s would be lost, since the columns come from the file's first MiB; add it with --json-keys", cell.Quote(key))
+	}
+	return d
+}
+
+func (r *reader) decode(piece *blocks.Piece, to input.Receiver[*table.Batch]) error {
+	d, ok := r.decoders.Get().(*decoder)
+	if !ok {
+		d = r.newDecoder()
+	}
+	d.piece = piece
+	for from := piece.From; from < piece.To; {
+		end := piece.BatchEnd(from)
+		if err := d.decodeLines(from, end, to); err != nil {
+			return err
+		}
+		from = end
+	}
+	r.decoders.Put(d)
+	return nil
+}
+
+func (d *decoder) decodeLines(from, end int, to input.Receiver[*table.Batch]) error {
+	d.base, d.text, d.rewritten = from, d.piece.Text[from:end+scan.Slack], d.rewritten[:0]
+	d.ends = scan.Positions(d.ends, d.piece.Index.Rows, from, end)
+	for _, lineEnd := range d.ends {
+		row := len(d.rows)
+		d.rows = append(d.rows, blocks.Span{Start: uint32(from), End: lineEnd})
+		isRow, err := d.parseLine(from-d.base, int(lineEnd)-d.base, row)
+		switch {
+		case err != nil:
+			err = d.reject(err, to)
+		case !isRow:
+			d.rows = d.rows[:row]
+			to.Count("skipped: blank rows", 1)
+		case len(d.rows) == blocks.BatchRows:
+			err = d.flush(to)
+		}
+		if err != nil {
+			return err
+		}
+		from = scan.After(d.piece.Text, int(lineEnd))
+	}
+	return d.flush(to)
+}
+
+// reject gives up the batch's last row, after sending those before it.
+func (d *decoder) reject(reason error, to input.Receiver[*table.Batch]) error {
+	row := len(d.rows) - 1
+	bad := &input.Error{Line: d.Line(row), Offset: d.Offset(row), Record: d.Text(row), Err: reason}
+	for _, column := range d.selected {
+		d.spans[column][row] = blocks.Span{}
+	}
+	d.rows = d.rows[:row]
+	if err := d.flush(to); err != nil {
+		return err
+	}
+	return to.Reject(bad)
+}
+
+func (d *decoder) flush(to input.Receiver[*table.Batch]) error {
+	n := len(d.rows)
+	if n == 0 {
+		return nil
+	}
+	grid := blocks.Grid{Text: d.text[:len(d.text)-scan.Slack], Columns: d.columns, Rows: n, ASCII: d.piece.Index.ASCII}
+	if len(d.rewritten) > 0 {
+		d.rewritten = slices.Grow(d.rewritten, scan.Slack)
+		grid.Text, grid.ASCII = d.rewritten, false
+	}
+	for _, column := range d.selected {
+		d.columns[column] = d.spans[column][:n]
+	}
+	d.batch[0].Borrow(grid, d)
+	err := to.Records(d.batch[:], nil)
+	for _, column := range d.selected {
+		clear(d.spans[column][:n])
+	}
+	d.rows = d.rows[:0]
+	return err
+}
+
+func (d *decoder) Offset(i int) int64 { return d.piece.Offset + int64(d.rows[i].Start) }
+func (d *decoder) Line(i int) int64   { return d.piece.Line(int(d.rows[i].Start)) }
+
+func (d *decoder) Text(i int) string {
+	return blocks.String(d.piece.Text[d.rows[i].Start:d.rows[i].End], d.charset)
+}

@@ -1,0 +1,238 @@
+// Package jsonl reads and writes JSON Lines: one JSON object on each line.
+//
+// The columns are the keys in the file's first MiB, in the order in which they
+// appear. A key that is absent or null is an empty cell, a number keeps its
+// digits, and an array or object is its JSON text. NaN and Infinity are taken as
+// Python writes them. Blank lines are skipped.
+//
+// A line that is not one object, has a key twice or nests over 100 deep is a bad
+// row. So is one with a key that is no column, if the job reads every column.
+package jsonl
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/blocks"
+	"github.com/reparto/reparto/internal/scan"
+	"github.com/reparto/reparto/table"
+)
+
+const (
+	headSize   = 1 << 20
+	maxColumns = 16384
+)
+
+var syntax = scan.Syntax{Separator: scan.NoSeparator}
+
+// Format reads and writes JSON Lines.
+type Format struct {
+	// Keys are columns to have even if the start of a file lacks them.
+	Keys []string
+	// Encoding names the files' encoding, such as "windows-1252". The default
+	// is UTF-8, and a byte-order mark wins over either.
+	Encoding string
+}
+
+// Name implements [table.Format].
+func (Format) Name() string { return "jsonl" }
+
+// Detect reports whether the name has the extension .jsonl, .ndjson or .json,
+// perhaps before that of an archive, or the text starts with a brace and a quote.
+func (Format) Detect(name string, head []byte) bool {
+	name = strings.ToLower(name)
+	for _, extension := range []string{path.Ext(name), path.Ext(strings.TrimSuffix(name, path.Ext(name)))} {
+		if extension == ".jsonl" || extension == ".ndjson" || extension == ".json" {
+			return true
+		}
+		if !slices.Contains([]string{".gz", ".zst", ".bz2", ".xz", ".lz4", ".snappy", ".deflate"}, extension) {
+			break
+		}
+	}
+	rest, ok := bytes.CutPrefix(bytes.TrimSpace(bytes.TrimPrefix(head, []byte(blocks.BOM))), []byte("{"))
+	return ok && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
+}
+
+// Check reports an unknown encoding.
+func (f Format) Check() error {
+	_, err := blocks.Lookup(f.Encoding)
+	return err
+}
+
+// Open implements [table.Format].
+func (f Format) Open(file *input.File, request input.Request) (table.Reader, error) {
+	text, err := blocks.Open(file, f.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{text: text, request: request, stream: file.Size < 0, keys: keys{index: map[string]int{}}}
+	if err := r.readHead(); err != nil {
+		return nil, err
+	}
+	for _, key := range f.Keys {
+		if _, ok := r.keys.index[key]; !ok {
+			r.keys.add(key)
+		}
+	}
+	r.Feed = blocks.NewFeed(text, request, r.spec(), r.decode)
+	return r, nil
+}
+
+type reader struct {
+	input.Feed[*table.Batch]
+	text     *blocks.Text
+	request  input.Request
+	stream   bool
+	keys     keys
+	complete bool  // the keys are all that the file has
+	selected []int // nil for all
+	partial  bool  // the job does not want whole rows
+	decoders sync.Pool
+}
+
+// keys are the columns.
+type keys struct {
+	names []string
+	index map[string]int
+}
+
+func (k *keys) add(name string) {
+	k.index[name], k.names = len(k.names), append(k.names, name)
+}
+
+func (r *reader) spec() blocks.Spec { return blocks.Spec{Syntax: syntax, Start: int64(r.text.Start)} }
+
+func (r *reader) Layout() table.Layout {
+	from := "the keys in the first MiB"
+	if r.complete {
+		from = "all the keys"
+	}
+	return table.Layout{Columns: r.keys.names, Typed: true, Decisions: []table.Decision{
+		{What: "encoding", Value: r.text.Encoding, Flag: "--encoding"},
+		{What: "columns", Value: from, Flag: "--json-keys"},
+	}}
+}
+
+func (r *reader) Select(columns []int) {
+	r.selected = append([]int{}, columns...)
+	r.partial = r.partial || len(columns) < len(r.keys.names)
+}
+
+// Partial says that the job wants only the columns that it selects, even if
+// those are all that the layout has. It is called before Next.
+func (r *reader) Partial() { r.partial = true }
+
+// Widen reads the whole file, and adds the keys that its start lacks to the
+// layout. It is called before Select, when a column is not found.
+func (r *reader) Widen() error {
+	if r.complete {
+		return nil
+	}
+	if r.stream {
+		return errors.New("the columns of a stream are the keys in its first MiB; name any later key with --json-keys")
+	}
+	learner := newLearner(r)
+	feed := blocks.NewFeed(r.text, input.Request{MaxRecord: r.request.MaxRecord}, r.spec(), func(piece *blocks.Piece, _ input.Receiver[struct{}]) error {
+		return learner.learn(piece)
+	})
+	for {
+		block, err := feed.Next()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+			r.complete = true
+			return nil
+		}
+		if err == nil {
+			err = block(nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// readHead finds the keys in the first MiB, or in more if that has none.
+func (r *reader) readHead() error {
+	for size := headSize; ; size *= 2 {
+		head, whole, err := r.text.Head(size)
+		if err != nil {
+			return err
+		}
+		head = append(make([]byte, 0, len(head)+1+scan.Slack), head[r.text.Start:]...)
+		if r.complete = whole; whole {
+			head = append(head, '\n')
+		}
+		learner := newLearner(r)
+		if err := learner.learn(blocks.NewPiece(head, syntax, int64(r.text.Start), 1)); err != nil {
+			return err
+		}
+		switch {
+		case len(r.keys.names) > 0:
+			return nil
+		case learner.firstBad != nil:
+			return learner.firstBad
+		case whole || size > blocks.MaxRecord(r.request):
+			return nil
+		}
+	}
+}
+
+// A learner adds the keys of good lines to the columns.
+type learner struct {
+	parser
+	ends     []uint32
+	firstBad *input.Error
+}
+
+func newLearner(r *reader) *learner {
+	l := &learner{parser: parser{keys: &r.keys, charset: r.text.Charset}}
+	l.resize()
+	l.unknown = func(key []byte) (int, error) {
+		if len(l.keys.names) == maxColumns {
+			return 0, errTooWide
+		}
+		l.keys.add(string(key))
+		l.resize()
+		return len(l.keys.names) - 1, nil
+	}
+	return l
+}
+
+var errTooWide = fmt.Errorf("the file has over %d different keys; put those that are data inside a nested object", maxColumns)
+
+func (l *learner) learn(piece *blocks.Piece) error {
+	l.text = piece.Text[:len(piece.Text)+scan.Slack]
+	l.ends = scan.Positions(l.ends, piece.Index.Rows, piece.From, piece.To)
+	start := piece.From
+	for _, end := range l.ends {
+		known := len(l.keys.names)
+		if _, err := l.parseLine(start, int(end), 0); err != nil {
+			if tooWide := errors.Is(err, errTooWide); tooWide || l.firstBad == nil {
+				if l.firstBad = (&input.Error{Line: piece.Line(start), Offset: piece.Offset + int64(start), Err: err}); tooWide {
+					return l.firstBad
+				}
+			}
+			l.forget(known)
+		}
+		start = scan.After(piece.Text, int(end))
+	}
+	return nil
+}
+
+// forget drops the columns after the first n.
+func (l *learner) forget(n int) {
+	if n == len(l.keys.names) {
+		return
+	}
+	for _, name := range l.keys.names[n:] {
+		delete(l.keys.index, name)
+	}
+	l.keys.names = l.keys.names[:n]
+	clear(l.leads)
+}

@@ -1,0 +1,181 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/reparto/reparto/internal/logical"
+	"github.com/reparto/reparto/output"
+	"github.com/reparto/reparto/table"
+)
+
+// A row group ends at this many rows, or bytes of cells.
+const (
+	groupRows  = 128 << 10
+	groupBytes = 32 << 20
+)
+
+// Records is the [table.Output] that writes Parquet files. Each column gets the
+// type that holds all its cells exactly, and an empty cell is null.
+func (f Format) Records(columns []string) output.Format[table.Record] {
+	return records{format: f, columns: columns}
+}
+
+type records struct {
+	format  Format
+	columns []string
+}
+
+func (r records) NewEncoder() (output.Encoder[table.Record], error) {
+	if len(r.columns) == 0 {
+		return nil, errors.New("parquet: a file needs a column")
+	}
+	seen := map[string]bool{}
+	for _, name := range r.columns {
+		if seen[name] {
+			return nil, fmt.Errorf("parquet: two columns are named %q; rename one", name)
+		}
+		seen[name] = true
+	}
+	_, err := r.format.Codec.compressor()
+	return logical.Encoder(len(r.columns)), err
+}
+
+func (r records) NewWriter(w io.Writer) (io.WriteCloser, error) {
+	return logical.NewSpool(r.format.TempDir, len(r.columns), func(rows *logical.Spool) error { return r.write(w, rows) }), nil
+}
+
+func (r records) write(w io.Writer, rows *logical.Spool) error {
+	types := rows.Types()
+	spellings, err := logical.MarshalSpellings(types)
+	if err != nil {
+		return err
+	}
+	codec, err := r.format.Codec.compressor()
+	if err != nil {
+		return err
+	}
+	config, err := parquet.NewWriterConfig(schemaOf(r.columns, types), parquet.Compression(codec),
+		parquet.DataPageVersion(1), parquet.DataPageStatistics(false), parquet.DictionaryMaxBytes(512<<10),
+		parquet.KeyValueMetadata(logical.SpellingKey, string(spellings)), parquet.CreatedBy("reparto", "1.0.0", "parquet-go"))
+	if err != nil {
+		return err
+	}
+	file := &fileWriter{Writer: parquet.NewWriter(w, config), types: types, values: make([][]parquet.Value, len(types))}
+	if err := rows.Replay(file.add); err != nil {
+		return err
+	}
+	if err := file.handOver(); err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// A fileWriter turns rows into columns, a batch at a time.
+type fileWriter struct {
+	*parquet.Writer
+	types       []logical.Type
+	values      [][]parquet.Value
+	bytes       []byte // that the values point to
+	rows, total int    // in the row group
+}
+
+func (w *fileWriter) add(cells [][]byte) error {
+	for i, text := range cells {
+		value := parquet.NullValue().Level(0, 0, i)
+		if len(text) > 0 {
+			value = w.valueOf(&w.types[i], text).Level(0, 1, i)
+		}
+		w.values[i] = append(w.values[i], value)
+		w.total += len(text) + 1
+	}
+	w.rows++
+	full := w.rows == groupRows || w.total >= groupBytes
+	if full || len(w.values[0]) == logical.BatchRows || len(w.bytes) >= logical.BatchBytes {
+		if err := w.handOver(); err != nil {
+			return err
+		}
+	}
+	if !full {
+		return nil
+	}
+	w.rows, w.total = 0, 0
+	return w.Flush()
+}
+
+func (w *fileWriter) valueOf(t *logical.Type, text []byte) parquet.Value {
+	start := len(w.bytes)
+	switch {
+	case t.Kind == logical.Text:
+		w.bytes = append(w.bytes, text...)
+		return parquet.ByteArrayValue(w.bytes[start:])
+	case t.Precision > logical.NarrowDigits:
+		w.bytes = t.AppendUnscaled(w.bytes, text)
+		return parquet.FixedLenByteArrayValue(w.bytes[start:])
+	case t.Kind == logical.Bool:
+		return parquet.BooleanValue(t.Int(text) != 0)
+	case t.Kind == logical.Double:
+		return parquet.DoubleValue(logical.Float(text))
+	case t.Kind == logical.Date:
+		return parquet.Int32Value(int32(t.Int(text)))
+	default:
+		return parquet.Int64Value(t.Int(text))
+	}
+}
+
+func (w *fileWriter) handOver() error {
+	for i, column := range w.ColumnWriters() {
+		if _, err := column.WriteRowValues(w.values[i]); err != nil {
+			return err
+		}
+		w.values[i] = w.values[i][:0]
+	}
+	w.bytes = w.bytes[:0]
+	return nil
+}
+
+// An orderedGroup keeps its fields in order, where a parquet.Group sorts them.
+type orderedGroup struct {
+	parquet.Group
+	fields []parquet.Field
+}
+
+func (g orderedGroup) Fields() []parquet.Field { return g.fields }
+
+func schemaOf(columns []string, types []logical.Type) *parquet.Schema {
+	root := orderedGroup{Group: parquet.Group{}}
+	for i, name := range columns {
+		leaf := leafOf(types[i])
+		if types[i].Kind != logical.Bool {
+			leaf = parquet.Encoded(leaf, &parquet.RLEDictionary)
+		}
+		root.Group[name] = parquet.Optional(leaf)
+		root.fields = append(root.fields, parquet.Group{name: root.Group[name]}.Fields()...)
+	}
+	return parquet.NewSchema("row", root)
+}
+
+func leafOf(t logical.Type) parquet.Node {
+	switch t.Kind {
+	case logical.Bool:
+		return parquet.Leaf(parquet.BooleanType)
+	case logical.Int:
+		return parquet.Leaf(parquet.Int64Type)
+	case logical.Double:
+		return parquet.Leaf(parquet.DoubleType)
+	case logical.Decimal:
+		if t.Precision > logical.NarrowDigits {
+			return parquet.Decimal(t.Scale, t.Precision, parquet.FixedLenByteArrayType(16))
+		}
+		return parquet.Decimal(t.Scale, t.Precision, parquet.Int64Type)
+	case logical.Date:
+		return parquet.Date()
+	case logical.Timestamp:
+		return parquet.TimestampAdjusted(parquet.Microsecond, !t.Local)
+	default:
+		return parquet.String()
+	}
+}
