@@ -3,6 +3,7 @@ package table
 import (
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/blocks"
+	"github.com/reparto/reparto/internal/scan"
 )
 
 // A Batch is up to a few hundred rows of one file, as a [Reader] yields them.
@@ -23,7 +24,7 @@ func (b *Batch) Reset(width int) {
 		b.grid, b.borrowed = blocks.Grid{}, false
 	}
 	if cap(b.grid.Columns) < width {
-		b.grid.Columns = make([][]blocks.Span, width)
+		b.grid.Columns = make([][]scan.Span, width)
 	}
 	b.grid.Text, b.grid.Columns, b.grid.Rows, b.next = b.grid.Text[:0], b.grid.Columns[:width], 0, 0
 	for i, spans := range b.grid.Columns {
@@ -36,7 +37,7 @@ func (b *Batch) Append(cell []byte) {
 	g := &b.grid
 	start := len(g.Text)
 	g.Text = append(g.Text, cell...)
-	g.Columns[b.next] = append(g.Columns[b.next], blocks.Span{Start: uint32(start), End: uint32(len(g.Text))})
+	g.Columns[b.next] = append(g.Columns[b.next], scan.Span{Start: uint32(start), End: uint32(len(g.Text))})
 	b.next++
 }
 

@@ -21,7 +21,7 @@ import (
 type column struct {
 	// The batch. Text has scan.Slack bytes of capacity to spare.
 	text    []byte
-	spans   []blocks.Span
+	spans   []scan.Span
 	charset *charmap.Charmap
 	ascii   bool
 	origin  input.Origin
@@ -35,15 +35,13 @@ type column struct {
 	order                 cell.Order
 	markGiven, orderGiven bool
 	usualOrder            string
-	marks, orders         cell.Shown // the clues reported
-	unproven              short      // the flags of short numbers that could still be clues
+	marks, orders         cell.Shown  // the clues reported
+	unproven              scan.Number // the flags of short numbers that could still be clues
 
-	signedOrMarked bool // some number so far was more than digits
-
-	shorts  []short
+	shorts  []scan.Number
 	decoded []byte
 	own     []byte // text and spans, where they are not the batch's
-	ownAt   []blocks.Span
+	ownAt   []scan.Span
 }
 
 // begin readies the column for a block.
@@ -59,7 +57,7 @@ func (c *column) begin(s *source, index int, clues interface{ Clue(input.Clue) }
 	}
 	c.unproven = anyMark
 	if c.markGiven {
-		c.unproven &^= (hasPoint | threePlacesAfterPoint) << c.mark
+		c.unproven &^= (scan.HasPoint | scan.ThreeAfterPoint) << c.mark
 	}
 }
 
@@ -73,7 +71,7 @@ func (c *column) load(b *Batch) {
 		value := c.source.labels[label]
 		c.own = slices.Grow(append(c.own[:0], value...), scan.Slack)
 		for len(c.ownAt) < g.Rows {
-			c.ownAt = append(c.ownAt, blocks.Span{End: uint32(len(value))})
+			c.ownAt = append(c.ownAt, scan.Span{End: uint32(len(value))})
 		}
 		c.text, c.spans, c.charset, c.ascii = c.own, c.ownAt[:g.Rows], nil, false
 		return
@@ -105,6 +103,24 @@ func (c *column) missing(text []byte) bool {
 	return cell.Missing(text) || slices.Contains(c.source.options.Missing, string(text))
 }
 
+// readNumbers reads all the batch's cells that are short numbers.
+func (c *column) readNumbers() []scan.Number {
+	c.shorts = slices.Grow(c.shorts[:0], len(c.spans))[:len(c.spans)]
+	scan.Numbers(c.shorts, c.text, c.spans)
+	for _, missing := range c.source.options.Missing {
+		for row := range c.shorts {
+			if string(c.raw(row)) == missing {
+				c.shorts[row] = scan.Empty
+			}
+		}
+	}
+	return c.shorts
+}
+
+const anyMark = scan.HasPoint | scan.HasComma | scan.ThreeAfterPoint | scan.ThreeAfterComma
+
+func decimalOf(n scan.Number) decimal.Decimal { return decimal.New(n.Digits(), n.Places()) }
+
 // tryNumber reads a cell that may well be no number.
 func (c *column) tryNumber(row int, text []byte) (decimal.Decimal, bool) {
 	number, shown, ok := cell.TryNumber(text, c.mark)
@@ -122,19 +138,17 @@ func (c *column) tryNumber(row int, text []byte) (decimal.Decimal, bool) {
 	}
 
 	c.marks |= shown
-	settled := false
 	if shown == cell.Assumed {
 		reading, proofs := guess(c.source.numbers(), decimalFlag, c.name, c.source.usualMark())
 		c.mark, _ = markNamed(reading)
 		c.report(proofs)
 		number, _, _ = cell.TryNumber(text, c.mark)
-		settled = slices.ContainsFunc(proofs, func(clue input.Clue) bool { return clue.Column == "" })
 	} else {
 		proven, _ := markNamed(shown.Reading())
-		c.unproven &^= hasPoint << proven
+		c.unproven &^= scan.HasPoint << proven
 	}
-	if settled || c.marks&cell.Assumed != 0 && c.unproven&(hasPoint<<c.mark) == 0 {
-		c.unproven &^= threePlacesAfterPoint << c.mark
+	if c.marks&cell.Assumed != 0 && c.unproven&(scan.HasPoint<<c.mark) == 0 {
+		c.unproven &^= scan.ThreeAfterPoint << c.mark
 	}
 	c.clue(row, text, decimalFlag, shown, c.mark.String())
 	return number, ok

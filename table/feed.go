@@ -51,7 +51,7 @@ func (w *workspace) makeUTF8(c *column) (inPlace bool) {
 	}
 	charset := c.charset
 	c.charset = nil
-	if !slices.ContainsFunc(c.spans, func(span blocks.Span) bool { return !isASCII(c.text, span) }) {
+	if !slices.ContainsFunc(c.spans, func(span scan.Span) bool { return !isASCII(c.text, span) }) {
 		return true
 	}
 	text, spans := c.own[:0], c.ownAt[:0]
@@ -62,7 +62,7 @@ func (w *workspace) makeUTF8(c *column) (inPlace bool) {
 		} else {
 			text = blocks.AppendUTF8(text, c.raw(row), charset)
 		}
-		spans = append(spans, blocks.Span{Start: uint32(start), End: uint32(len(text))})
+		spans = append(spans, scan.Span{Start: uint32(start), End: uint32(len(text))})
 	}
 	c.own, c.ownAt = slices.Grow(text, scan.Slack), spans
 	c.text, c.spans = c.own, spans

@@ -10,6 +10,7 @@ import (
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/mem"
+	"github.com/reparto/reparto/internal/scan"
 )
 
 // A vector is one field of each record in a batch.
@@ -19,6 +20,8 @@ type vector[V any] struct {
 }
 
 func (v vector[V]) at(row int) *V { return (*V)(unsafe.Add(v.first, uintptr(row)*v.stride)) }
+
+func (v vector[V]) from(row int) vector[V] { return vector[V]{unsafe.Pointer(v.at(row)), v.stride} }
 
 // A target is a column of a batch, and the field that it is read into.
 type target struct {
@@ -47,11 +50,11 @@ func (t *target) fail(row int, err error) { t.workspace.fail(t.column, row, err)
 func (t *target) mayBeMissing() bool { return t.field.zero || t.field.valid != 0 }
 
 // hard returns the flags of the short numbers that readCell has to read.
-func (t *target) hard() short {
+func (t *target) hard() scan.Number {
 	if t.mayBeMissing() {
-		return t.column.unproven | isOther
+		return t.column.unproven | scan.Other
 	}
-	return t.column.unproven | isOther | isEmpty
+	return t.column.unproven | scan.Other | scan.Empty
 }
 
 // A parser reads a trimmed cell that is not missing. If the cell is not of its
@@ -89,17 +92,29 @@ func parseDecimal(t *target, row int, text []byte, why bool) (decimal.Decimal, b
 	return number, ok, nil
 }
 
-func readDecimals(t *target) {
-	values, valid, hard := valuesOf[decimal.Decimal](t), t.valid(), t.hard()
-	for row, s := range t.column.readNumbers() {
-		if s&hard != 0 {
-			readCell(t, row, parseDecimal)
-			hard = t.hard()
-			continue
+// readNumbers fills a numeric field. Store takes short numbers for as long as
+// none has a flag of hard; it is a loop with no calls, so that it runs in
+// registers. Parse takes the rest.
+func readNumbers[V any](t *target, store func(numbers []scan.Number, hard scan.Number, values vector[V], valid vector[bool]) int, parse parser[V]) {
+	numbers, values, valid := t.column.readNumbers(), valuesOf[V](t), t.valid()
+	for row := 0; row < len(numbers); row++ {
+		if row += store(numbers[row:], t.hard(), values.from(row), valid.from(row)); row < len(numbers) {
+			readCell(t, row, parse)
 		}
-		*values.at(row), *valid.at(row) = s.decimal(), s&isEmpty == 0
 	}
 }
+
+func storeDecimals(numbers []scan.Number, hard scan.Number, values vector[decimal.Decimal], valid vector[bool]) int {
+	for i, n := range numbers {
+		if n&hard != 0 {
+			return i
+		}
+		*values.at(i), *valid.at(i) = decimalOf(n), n&scan.Empty == 0
+	}
+	return len(numbers)
+}
+
+func readDecimals(t *target) { readNumbers(t, storeDecimals, parseDecimal) }
 
 func parseFloat[F float32 | float64](t *target, row int, text []byte, why bool) (F, bool, error) {
 	number, ok, err := parseDecimal(t, row, text, why)
@@ -110,17 +125,20 @@ func parseFloat[F float32 | float64](t *target, row int, text []byte, why bool) 
 	return value, ok, err
 }
 
-func readFloats[F float32 | float64](t *target) {
-	values, valid, hard := valuesOf[F](t), t.valid(), t.hard()
-	for row, s := range t.column.readNumbers() {
-		if s&hard != 0 {
-			readCell(t, row, parseFloat[F])
-			hard = t.hard()
-			continue
+var powersOfTen = [8]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
+
+// storeFloats rounds correctly, since it divides two exact numbers.
+func storeFloats[F float32 | float64](numbers []scan.Number, hard scan.Number, values vector[F], valid vector[bool]) int {
+	for i, n := range numbers {
+		if n&hard != 0 {
+			return i
 		}
-		*values.at(row), *valid.at(row) = F(s.float()), s&isEmpty == 0
+		*values.at(i), *valid.at(i) = F(float64(n.Digits())/powersOfTen[n.Places()]), n&scan.Empty == 0
 	}
+	return len(numbers)
 }
+
+func readFloats[F float32 | float64](t *target) { readNumbers(t, storeFloats[F], parseFloat[F]) }
 
 type integer interface {
 	int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64
@@ -142,18 +160,22 @@ func parseInteger[I integer](t *target, row int, text []byte, why bool) (I, bool
 	return 0, true, fmt.Errorf("%s is out of range for %s; correct it", cell.Quote(text), t.field.kind.Kind())
 }
 
+func storeIntegers[I integer](numbers []scan.Number, hard scan.Number, values vector[I], valid vector[bool]) int {
+	hard |= anyMark
+	for i, n := range numbers {
+		if n&hard != 0 || !fits[I](n.Digits()) {
+			return i
+		}
+		*values.at(i), *valid.at(i) = I(n.Digits()), n&scan.Empty == 0
+	}
+	return len(numbers)
+}
+
 func readIntegers[I integer](t *target) {
 	if t.field.year {
 		readRuns(t, parseYear[I])
-		return
-	}
-	values, valid, hard := valuesOf[I](t), t.valid(), t.hard()|anyMark
-	for row, s := range t.column.readNumbers() {
-		if s&hard != 0 || !fits[I](s.digits()) {
-			readCell(t, row, parseInteger[I])
-			continue
-		}
-		*values.at(row), *valid.at(row) = I(s.digits()), s&isEmpty == 0
+	} else {
+		readNumbers(t, storeIntegers[I], parseInteger[I])
 	}
 }
 
@@ -184,22 +206,33 @@ func readTimes(t *target) {
 // readRuns reads dates. They tend to come in order, so it parses a cell only
 // if it differs from the one above.
 func readRuns[V any](t *target, parse parser[V]) {
-	const none = math.MaxUint32
-	values, valid, text := valuesOf[V](t), t.valid(), t.column.text
-	var above0, above1, above2 uint64
-	length := uint32(none)
-	for row, span := range t.column.spans {
-		n := span.End - span.Start
-		mask := &keep[min(n, 24)]
-		w0, w1, w2 := wordAt(text, span.Start)&mask[0], wordAt(text, span.Start+8)&mask[1], wordAt(text, span.Start+16)&mask[2]
-		if (w0^above0)|(w1^above1)|(w2^above2)|uint64(n^length) == 0 {
-			*values.at(row), *valid.at(row) = *values.at(row - 1), true
-			continue
+	values, valid, c := valuesOf[V](t), t.valid(), t.column
+	for row := 0; row < len(c.spans); {
+		run := 1
+		if readCell(t, row, parse) {
+			run = runLength(c.text, c.spans[row:])
+			value := *values.at(row)
+			for i := row + 1; i < row+run; i++ {
+				*values.at(i), *valid.at(i) = value, true
+			}
 		}
-		if above0, above1, above2, length = w0, w1, w2, n; !readCell(t, row, parse) || n > 24 {
-			length = none
+		row += run
+	}
+}
+
+// runLength counts the cells at the start of spans that are short and the same.
+func runLength(text []byte, spans []scan.Span) int {
+	at, n := spans[0].Start, spans[0].End-spans[0].Start
+	if n < 8 || n > 16 {
+		return 1
+	}
+	head, tail := scan.Word(text, at), scan.Word(text, at+n-8)
+	for i, span := range spans {
+		if span.End-span.Start != n || (scan.Word(text, span.Start)^head)|(scan.Word(text, span.End-8)^tail) != 0 {
+			return i
 		}
 	}
+	return len(spans)
 }
 
 func parseBool(t *target, _ int, text []byte, why bool) (value, ok bool, err error) {

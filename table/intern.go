@@ -7,6 +7,7 @@ import (
 
 	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/mem"
+	"github.com/reparto/reparto/internal/scan"
 )
 
 const (
@@ -83,7 +84,7 @@ func (in *interner) readKnown(c *column, dst vector[string], row int) int {
 			break
 		}
 		mask := &keep[n]
-		w0, w1, w2, w3 := wordAt(text, at)&mask[0], wordAt(text, at+8)&mask[1], wordAt(text, at+16)&mask[2], wordAt(text, at+24)&mask[3]
+		w0, w1, w2, w3 := scan.Word(text, at)&mask[0], scan.Word(text, at+8)&mask[1], scan.Word(text, at+16)&mask[2], scan.Word(text, at+24)&mask[3]
 		e := &entries[slots[slotOf(w0, w1, w2, w3)]]
 		if (e.words[0]^w0)|(e.words[1]^w1)|(e.words[2]^w2)|(e.words[3]^w3)|(e.length^uint64(n)) != 0 {
 			break
@@ -101,7 +102,7 @@ func (in *interner) find(c *column, row int, bad func(int, error)) string {
 		return in.make(c, row, bad)
 	}
 	for i, mask := range keep[key.length] {
-		key.words[i] = wordAt(c.text, span.Start+uint32(8*i)) & mask
+		key.words[i] = scan.Word(c.text, span.Start+uint32(8*i)) & mask
 	}
 	first := slotOf(key.words[0], key.words[1], key.words[2], key.words[3])
 	for probe := range uint64(maxProbes) {

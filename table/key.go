@@ -62,7 +62,7 @@ func AppendTextKey(dst, text []byte) []byte {
 func AppendNumberKey(dst []byte, number decimal.Decimal) []byte {
 	digits, places, small := number.Parts()
 	if !small {
-		return appendTypedNumber(dst, number, number.Append(nil))
+		return AppendTextKey(dst, number.Append(nil))
 	}
 	for ; places > 0 && digits%10 == 0; places-- {
 		digits /= 10
@@ -86,26 +86,31 @@ func AppendTimeKey(dst []byte, t time.Time) []byte {
 var dateWords = func() (set [1 << 15 / 8]byte) {
 	for word := range strings.FieldsSeq(`jan feb mar apr may jun jul aug sep oct nov dec ene abr ago set dic
 		mon tue wed thu fri sat sun lun mie mié jue vie sab sáb dom ` + "sa\u0301b") {
-		code := wordCode([]byte(word))
+		code := wordCode(binary.LittleEndian.Uint32([]byte(word + " ")))
 		set[code/8] |= 1 << (code % 8)
 	}
 	return set
 }()
 
-func wordCode(text []byte) uint { return uint(text[0]&31)<<10 | uint(text[1]&31)<<5 | uint(text[2]&31) }
+// wordCode packs the first three letters of a word, whatever their case.
+func wordCode(first uint32) uint32 { return first&31 | first>>3&(31<<5) | first>>6&(31<<10) }
+
+func startsDate(first uint32) bool {
+	code := wordCode(first)
+	return dateWords[code/8]>>(code%8)&1 != 0
+}
+
+// startsWord marks the bytes that start no number and no white space.
+var startsWord = func() (set [256]bool) {
+	for c := range set {
+		set[c] = c > ' ' && !strings.Contains("+-.,0123456789\xC2\xE1\xE2\xE3\xEF", string([]byte{byte(c)}))
+	}
+	return set
+}()
 
 // mayBeValue is a quick test that every number and date passes, and little else.
 func mayBeValue(text []byte) bool {
-	switch {
-	case len(text) == 0:
-		return false
-	case text[0] <= '9':
-		return text[0] >= '+' && text[0] != '/'
-	case len(text) < len("−1"):
-		return false
-	}
-	code := wordCode(text)
-	return dateWords[code/8]>>(code%8)&1 != 0 && text[len(text)-1] <= 'z' || text[0] == "−"[0]
+	return len(text) > 0 && !startsWord[text[0]] || len(text) > 4 && startsDate(binary.LittleEndian.Uint32(text))
 }
 
 func appendText(dst, text []byte) []byte {
@@ -166,7 +171,8 @@ func allDigits(text []byte) bool {
 	}
 	lo, hi := mem.Load16(text)
 	mask := &keep[len(text)]
-	return notDigits((lo^'0'*eachByte)&mask[0])|notDigits((hi^'0'*eachByte)&mask[1]) == 0
+	lo, hi = (lo^'0'*eachByte)&mask[0], (hi^'0'*eachByte)&mask[1]
+	return (lo|hi|(lo+0x76*eachByte)|(hi+0x76*eachByte))&highBits == 0
 }
 
 func appendTypedDate(dst []byte, date cell.Time, text []byte) []byte {

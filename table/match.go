@@ -120,7 +120,9 @@ func (m *matcher) bind(s *source) ([]int, error) {
 	last := m.last.Load()
 	if last == nil || !slices.Equal(last.columns, s.columns) {
 		indexes, err := m.find(s.columns)
-		if err != nil {
+		if errors.Is(err, ErrNoColumn) && slices.ContainsFunc(s.layout.Decisions, func(d Decision) bool { return d.Flag == "--skip" }) {
+			return nil, fmt.Errorf("%s: %w; if that is not the header, see --skip, --no-header and --delimiter", s.name, err)
+		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.name, err)
 		}
 		last = &match{s.columns, indexes}

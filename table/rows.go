@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"slices"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/mem"
+	"github.com/reparto/reparto/internal/scan"
 )
 
 // Rows returns a format that reads the named columns, as [FindColumn] finds
@@ -71,7 +73,7 @@ func (r Row) Text(i int) []byte { return cell.Trim(r.Raw(i)) }
 func (r Row) Missing(i int) bool { return r.batch.columns[i].missing(r.Text(i)) }
 
 // short returns a cell as a short number. The first call reads the whole batch.
-func (c *column) short(row int) short {
+func (c *column) short(row int) scan.Number {
 	if len(c.shorts) == 0 {
 		c.readNumbers()
 	}
@@ -81,8 +83,8 @@ func (c *column) short(row int) short {
 // Number returns a cell's number, or false if it is missing.
 func (r Row) Number(i int) (decimal.Decimal, bool, error) {
 	c := &r.batch.columns[i]
-	if s := c.short(r.n); s&(c.unproven|isOther) == 0 {
-		return s.decimal(), s&isEmpty == 0, nil
+	if s := c.short(r.n); s&(c.unproven|scan.Other) == 0 {
+		return decimalOf(s), s&scan.Empty == 0, nil
 	}
 	text := r.Text(i)
 	if c.missing(text) {
@@ -96,8 +98,8 @@ func (r Row) Number(i int) (decimal.Decimal, bool, error) {
 // false for those too, at no cost for an error.
 func (r Row) TryNumber(i int) (decimal.Decimal, bool) {
 	c := &r.batch.columns[i]
-	if s := c.short(r.n); s&(c.unproven|isOther) == 0 {
-		return s.decimal(), s&isEmpty == 0
+	if s := c.short(r.n); s&(c.unproven|scan.Other) == 0 {
+		return decimalOf(s), s&scan.Empty == 0
 	}
 	if text := r.Text(i); !c.missing(text) {
 		return c.tryNumber(r.n, text)
@@ -150,7 +152,20 @@ func (c *column) blame(err error) error {
 // AppendKey appends the key of a cell, as [AppendTextKey] describes it, reading
 // a number or date as its file writes them.
 func (r Row) AppendKey(dst []byte, i int) []byte {
-	c, text := &r.batch.columns[i], r.Text(i)
+	c := &r.batch.columns[i]
+	span := c.spans[r.n]
+	// Most keys are short words with nothing to trim.
+	if n := span.End - span.Start; n-1 < 16 && cap(dst)-len(dst) > 16 {
+		lo, hi, last := scan.Word(c.text, span.Start), scan.Word(c.text, span.Start+8), byte(scan.Word(c.text, span.End-1))
+		if startsWord[byte(lo)] && last-'!' <= '~'-'!' && !startsDate(uint32(lo)) {
+			room := dst[len(dst) : len(dst)+17]
+			binary.LittleEndian.PutUint64(room, lo+eachByte)
+			binary.LittleEndian.PutUint64(room[8:], hi+eachByte)
+			room[n] = 0
+			return dst[:len(dst)+int(n)+1]
+		}
+	}
+	text := cell.Trim(c.text[span.Start:span.End])
 	if mayBeValue(text) {
 		if number, ok := c.tryNumber(r.n, text); ok {
 			return appendTypedNumber(dst, number, text)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/logical"
 	"github.com/reparto/reparto/internal/mem"
 )
@@ -96,11 +97,11 @@ func (w *walker) appendCell(dst []byte, n *node, depth int) []byte {
 		}
 	case wireFloat:
 		if v := w.take(4); v != nil {
-			return logical.AppendFloat(dst, float64(math.Float32frombits(binary.LittleEndian.Uint32(v))), 32)
+			return cell.AppendFloat(dst, float64(math.Float32frombits(binary.LittleEndian.Uint32(v))), 32)
 		}
 	case wireDouble:
 		if v := w.take(8); v != nil {
-			return logical.AppendFloat(dst, math.Float64frombits(binary.LittleEndian.Uint64(v)), 64)
+			return cell.AppendFloat(dst, math.Float64frombits(binary.LittleEndian.Uint64(v)), 64)
 		}
 	case wireBytes:
 		return w.appendBytes(dst, &n.typ, w.bytes())

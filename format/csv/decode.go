@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 	"sync"
@@ -19,19 +18,16 @@ type decoder struct {
 	selected []int
 	to       input.Receiver[*table.Batch]
 
-	cells, ends []uint32 // where the cells and the rows of the batch end
-	rows        []place  // those that are data, and not yet sent
-	odd, broken []uint32 // what is left of the index's lists
+	cells, ends []uint32   // where the cells and the rows of the batch end
+	rows        []scan.Row // those that are data, and not yet sent
+	odd, broken []uint32   // what is left of the index's lists
 	footer      uint32
 	skipped     [len(skipCounters)]int64
 
-	columns [][]blocks.Span
+	columns [][]scan.Span
 	copied  []byte
 	batch   [1]*table.Batch
 }
-
-// A place is where a row starts, in the text and among the ends of cells.
-type place struct{ start, cell uint32 }
 
 var decoders = sync.Pool{New: func() any { return &decoder{batch: [1]*table.Batch{{}}} }}
 
@@ -76,7 +72,7 @@ func (d *decoder) decodeBatches() error {
 		d.cells = scan.Positions(d.cells, p.Index.Cells, start, end)
 		d.ends = scan.Positions(d.ends, p.Index.Rows, start, end)
 		d.rows = slices.Grow(d.rows, len(d.ends))
-		next := place{start: uint32(start)}
+		next := scan.Row{Start: uint32(start)}
 		for ends := d.ends; len(ends) > 0; {
 			if ends, next = d.takeRegular(ends, next); len(ends) > 0 {
 				var err error
@@ -95,29 +91,28 @@ func (d *decoder) decodeBatches() error {
 }
 
 // takeRegular takes rows until one needs a closer look, and returns the rest.
-func (d *decoder) takeRegular(ends []uint32, next place) ([]uint32, place) {
+func (d *decoder) takeRegular(ends []uint32, next scan.Row) ([]uint32, scan.Row) {
 	watch := d.footer
 	if len(d.broken) > 0 {
 		watch = min(watch, d.broken[0])
 	}
-	s, text, cells := d.shape, d.piece.Text[:cap(d.piece.Text)], d.cells
+	s, text, cells := d.shape, d.piece.Text, d.cells
 	last, padding := uint32(len(s.names)-1), uint32(s.padding)
 	rows := d.rows[len(d.rows):][:len(ends)]
-	n := 0
+	start, cell, n := next.Start, next.Cell, 0
 	for ; n < len(ends); n++ {
-		end, at := ends[n], next.cell+last
-		word := binary.LittleEndian.Uint64(text[next.start:][:8])
+		end, at, word := ends[n], cell+last, scan.Word(text, start)
 		if int(at) >= len(cells) || cells[at]+padding != end || end >= watch || s.suspect[byte(word)] || word&s.headerMask == s.headerWord {
 			break
 		}
-		rows[n] = next
-		next = place{start: end + 1, cell: at + 1 + padding}
-		if text[end] == '\r' && text[end+1] == '\n' {
-			next.start++
+		rows[n] = scan.Row{Start: start, Cell: cell}
+		start, cell = end+1, at+1+padding
+		if uint16(scan.Word(text, end)) == '\r'|'\n'<<8 {
+			start++
 		}
 	}
 	d.rows = d.rows[:len(d.rows)+n]
-	return ends[n:], next
+	return ends[n:], scan.Row{Start: start, Cell: cell}
 }
 
 // send hands over the rows taken so far.
@@ -130,15 +125,15 @@ func (d *decoder) send() error {
 		Text: p.Text, Columns: d.columns, Rows: len(d.rows),
 		Charset: d.charset, ASCII: p.Index.ASCII, Plain: !p.Index.Quoted,
 	}
-	start, end := d.rows[0].start, d.cells[int(d.rows[len(d.rows)-1].cell)+len(d.names)-1]
+	start, end := d.rows[0].Start, d.cells[int(d.rows[len(d.rows)-1].Cell)+len(d.names)-1]
 	d.odd = from(d.odd, start)
 	odd := len(d.odd) > 0 && d.odd[0] <= end
 	for _, column := range d.selected {
 		spans := slices.Grow(d.columns[column][:0], len(d.rows))[:len(d.rows)]
 		d.columns[column] = spans
-		d.gather(spans, column)
+		scan.Gather(spans, d.rows, d.cells, column)
 		if p.Index.Quoted && !odd {
-			stripQuotes(spans, p.Text)
+			scan.StripQuotes(spans, p.Text)
 		}
 	}
 	if odd {
@@ -150,31 +145,6 @@ func (d *decoder) send() error {
 	return err
 }
 
-func (d *decoder) gather(spans []blocks.Span, column int) {
-	rows := d.rows[:len(spans)]
-	if column == 0 {
-		cells := d.cells
-		for i, r := range rows {
-			spans[i] = blocks.Span{Start: r.start, End: cells[r.cell]}
-		}
-		return
-	}
-	before := d.cells[column-1:]
-	for i, r := range rows {
-		spans[i] = blocks.Span{Start: before[r.cell] + 1, End: before[int(r.cell)+1]}
-	}
-}
-
-func stripQuotes(spans []blocks.Span, text []byte) {
-	for i, span := range spans {
-		var quote uint32
-		if text[span.Start] == '"' {
-			quote = 1
-		}
-		spans[i] = blocks.Span{Start: span.Start + quote, End: span.End - quote}
-	}
-}
-
 // unquote works on a copy of the rows, since messages show them as they were.
 func (d *decoder) unquote(start, end uint32) []byte {
 	d.copied = append(slices.Grow(d.copied[:0], int(end-start)+scan.Slack), d.piece.Text[start:end]...)
@@ -182,16 +152,16 @@ func (d *decoder) unquote(start, end uint32) []byte {
 		spans := d.columns[column]
 		for i, span := range spans {
 			text := scan.Unquote(d.copied[span.Start-start : span.End-start])
-			spans[i] = blocks.Span{Start: span.Start - start, End: span.Start - start + uint32(len(text))}
+			spans[i] = scan.Span{Start: span.Start - start, End: span.Start - start + uint32(len(text))}
 		}
 	}
 	return d.copied
 }
 
-func (d *decoder) Offset(i int) int64 { return d.piece.Offset + int64(d.rows[i].start) }
-func (d *decoder) Line(i int) int64   { return d.piece.Line(int(d.rows[i].start)) }
+func (d *decoder) Offset(i int) int64 { return d.piece.Offset + int64(d.rows[i].Start) }
+func (d *decoder) Line(i int) int64   { return d.piece.Line(int(d.rows[i].Start)) }
 
 func (d *decoder) Text(i int) string {
-	start := int(d.rows[i].start)
+	start := int(d.rows[i].Start)
 	return blocks.String(d.piece.Text[start:d.piece.Index.RowEnd(start)], d.charset)
 }

@@ -6,8 +6,8 @@
 // text. A line end inside quotes is kept as it is. Text after a closing quote, a
 // quote that never closes, and a row with too few or too many cells are bad rows.
 //
-// Title lines, blank rows, repeats of the header, and notes or totals below the
-// table are skipped, and counted under names that start with "skipped: ".
+// Title lines, units, blank rows, repeats of the header, and notes or totals below
+// the table are skipped, and counted under names that start with "skipped: ".
 package csv
 
 import (
@@ -36,7 +36,7 @@ type Format struct {
 	// whichever of comma, semicolon, tab and bar fits the file.
 	Delimiter rune
 	// Skip is the number of lines above the table, or [NoTitle]. By default
-	// title lines are recognised.
+	// title lines are recognised, and so is a row of units below the header.
 	Skip int
 	// NoHeader says that the first row is data. The columns are c1, c2 and so on.
 	NoHeader bool
@@ -114,12 +114,17 @@ func (r *reader) Select(columns []int) { r.selected = slices.Clone(columns) }
 
 func (r *reader) Next() (input.Block[*table.Batch], error) {
 	block, err := r.Feed.Next()
-	if err != nil || !r.titlesDue || r.shape.titles == 0 {
+	if err != nil || !r.titlesDue {
 		return block, err
 	}
 	r.titlesDue = false
 	return func(to input.Receiver[*table.Batch]) error {
-		to.Count(skippedTitles, int64(r.shape.titles))
+		if r.shape.titles > 0 {
+			to.Count(skippedTitles, int64(r.shape.titles))
+		}
+		if r.shape.units > 0 {
+			to.Count(skippedUnits, int64(r.shape.units))
+		}
 		return block(to)
 	}, nil
 }
@@ -136,6 +141,9 @@ func (r *reader) Layout() table.Layout {
 	header := "none"
 	if s.header != nil {
 		header = "line " + strconv.Itoa(s.titles+1)
+	}
+	if s.units > 0 {
+		header += ", with a row of units below it"
 	}
 	return table.Layout{
 		Columns:        s.names,

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"golang.org/x/text/encoding/charmap"
@@ -179,7 +180,7 @@ func displaces(rows []row, header, i int) bool {
 		return false
 	}
 	typed := isNames(r) && headsValues(rows[i:])
-	prose := old.filled == 1 && isProse(old.cells[old.used-1], 2)
+	prose := old.filled == 1 && (isProse(old.cells[old.used-1], 2) || bytes.HasPrefix(old.cells[0], []byte("```")))
 	switch {
 	case old.filled == r.filled: // "Exported:,2020-12-31" above a table of two columns
 		return typed && (prose || !isNames(old) || old.spaced && !r.spaced || bytes.HasSuffix(old.cells[0], []byte{':'}) ||
@@ -299,4 +300,26 @@ func isData(rows []row) bool {
 		}
 	}
 	return numbers && repeats
+}
+
+var unitOfMeasure = regexp.MustCompile(`^(\(\D.*\)|\[\D.*\]|[%$€£]|[°º][CF]?|\pL{1,4}/\pL{1,4}[23²³]?|[kmµμ]?[gm][23²³]?|pp[mb]|EUR|USD)$`)
+
+// isUnits reports whether the first row gives the units of the rows below: it
+// has a unit or a dash above numbers, and nothing above some column that is
+// otherwise always filled.
+func isUnits(rows []row) bool {
+	units, dashes, gap := 0, 0, false
+	for column, text := range rows[0].cells {
+		switch {
+		case len(text) == 0:
+			gap = gap || !slices.ContainsFunc(rows[1:], func(r row) bool { return column >= len(r.cells) || len(r.cells[column]) == 0 })
+		case string(text) == "-":
+			dashes++
+		case !isValue(text) && unitOfMeasure.Match(text) && holds(rows[1:], column, isNumber):
+			units++
+		default:
+			return false
+		}
+	}
+	return gap && len(rows) > 1 && (units > 0 || dashes > 1)
 }

@@ -12,7 +12,10 @@ import (
 	"github.com/reparto/reparto/internal/scan"
 )
 
-const skippedTitles = "skipped: lines above the header"
+const (
+	skippedTitles = "skipped: lines above the header"
+	skippedUnits  = "skipped: rows of units"
+)
 
 const (
 	blankRow = iota
@@ -34,27 +37,27 @@ var (
 )
 
 // takeIrregular takes, skips or rejects one row, and returns the next one's place.
-func (d *decoder) takeIrregular(at place, end uint32) (place, error) {
+func (d *decoder) takeIrregular(at scan.Row, end uint32) (scan.Row, error) {
 	count := 1
-	for d.cells[int(at.cell)+count-1] != end {
+	for d.cells[int(at.Cell)+count-1] != end {
 		count++
 	}
-	ends := d.cells[at.cell:][:count]
-	next := place{start: uint32(scan.After(d.piece.Text, int(end))), cell: at.cell + uint32(count)}
+	ends := d.cells[at.Cell:][:count]
+	next := scan.Row{Start: uint32(scan.After(d.piece.Text, int(end))), Cell: at.Cell + uint32(count)}
 	broken := len(d.broken) > 0 && d.broken[0] <= end
 	d.broken = from(d.broken, end)
 
 	width := len(d.names)
 	switch {
-	case d.isBlank(at.start, ends):
+	case d.isBlank(at.Start, ends):
 		d.skipped[blankRow]++
-	case at.start >= d.footer:
+	case at.Start >= d.footer:
 		d.skipped[footerRow]++
 	case broken:
-		return next, d.rejectQuote(at.start, end, errAfterQuote)
+		return next, d.rejectQuote(at.Start, end, errAfterQuote)
 	case count < width || count > width && !d.isEmpty(ends[width-1]+1, ends[width:]):
-		return next, d.rejectWidth(at.start, end, count)
-	case d.isHeader(at.start, ends):
+		return next, d.rejectWidth(at.Start, end, count)
+	case d.isHeader(at.Start, ends):
 		d.skipped[repeatedHeader]++
 	default:
 		d.rows = append(d.rows, at)

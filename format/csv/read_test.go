@@ -166,7 +166,7 @@ func summary(result readtest.Result[[]string], columns []string) string {
 	for _, bad := range result.Rejects {
 		parts = append(parts, fmt.Sprintf("bad:%d", bad.Line))
 	}
-	for _, kind := range []string{"lines above", "blank", "repeated", "notes", "further"} {
+	for _, kind := range []string{"lines above", "rows of units", "blank", "repeated", "notes", "further"} {
 		for name, n := range result.Counts {
 			if strings.HasPrefix(name, "skipped: "+kind) {
 				parts = append(parts, fmt.Sprintf("%s:%d", kind, n))
@@ -211,6 +211,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{name: "no title: text after a blank row", text: "k,v\na,1\n\nb,oops\nc,3\n", want: "k|v / a|1 / b|oops / c|3 / blank:1"},
 		{name: "no title: text below a blank row", text: "k,v\n\nb,oops\nc,3\n", want: "k|v / b|oops / c|3 / blank:1"},
 		{name: "no title: long rows", text: "k,v\na,1,2\nb,3,4\n", want: "k|v / bad:2 / bad:3"},
+		{name: "code fence", text: "```csv\nk,v\na,b\n```\n", want: "k|v / a|b / lines above:1 / notes:1"},
+		{name: "units", text: "k,v,w\n,(mg/m3),-\na,1,2\n", want: "k|v|w / a|1|2 / rows of units:1"},
+		{name: "no units", text: "k,v\n,oops\na,1\n", want: "k|v / |oops / a|1"},
 		{name: "skip", text: "a,b\nk,v\nx,y\n", format: csv.Format{Skip: 1}, want: "k|v / x|y / lines above:1"},
 		{name: "skip nothing", text: "Two words,\nk,v\nx,1\n", format: csv.Format{Skip: csv.NoTitle}, want: "Two words|c2 / k|v / x|1"},
 		{name: "no header", text: "a;1,5\nb;2,5\n", format: csv.Format{NoHeader: true}, want: "c1|c2 / a|1,5 / b|2,5"},

@@ -32,6 +32,7 @@ type shape struct {
 	padding int      // 1 if rows end in a separator
 
 	titles       int    // the lines above the header, or above the first row
+	units        int    // the lines that give units, below the header
 	start, lines int    // the offset of the first row, and the lines above it
 	sample       []byte // the first lines from there on
 
@@ -50,7 +51,7 @@ func (f Format) findShape(text *blocks.Text, request input.Request) (*shape, err
 			return nil, err
 		}
 		if len(head) == text.Start {
-			return &shape{start: text.Start}, nil
+			return &shape{syntax: scan.Syntax{Separator: scan.NoSeparator}, start: text.Start}, nil
 		}
 		lines := wholeLines(head, whole)
 		start, separators := f.preamble(lines, min(text.Start, len(lines)))
@@ -58,7 +59,11 @@ func (f Format) findShape(text *blocks.Text, request input.Request) (*shape, err
 
 		tooLong := len(head)-start > blocks.MaxRecord(request)
 		if whole || len(best.rows) > 1 || len(best.rows) == 1 && (tooLong || size >= patientSize) {
-			return f.shapeOf(best, lines, text.Charset)
+			s, err := f.shapeOf(best, lines, text.Charset)
+			if err == nil {
+				s.start = min(s.start, len(head)) // the file may lack its last line end
+			}
+			return s, err
 		}
 		if tooLong {
 			return nil, blocks.TooLong(request, lineAt(lines, best.end), int64(best.end), best.end < len(lines))
@@ -176,6 +181,10 @@ func (f Format) shapeOf(r reading, lines []byte, charset *charmap.Charmap) (*sha
 			cells[i] = string(first.cells[i])
 		}
 		s.header, s.start = cells, first.end
+		if below := r.rows[r.first+1:]; f.Skip == 0 && len(below) > 0 && below[0].start == first.end && isUnits(below) {
+			s.start = below[0].end
+			s.units = scan.CountLines(lines[first.end:s.start])
+		}
 	}
 	s.names = distinctNames(cells)
 	if last := r.rows[min(r.first+1, len(r.rows)-1)]; len(last.cells) == r.width+1 {

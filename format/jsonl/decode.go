@@ -18,14 +18,14 @@ type decoder struct {
 	piece    *blocks.Piece
 	base     int // where in the piece the parser's text starts
 	ends     []uint32
-	rows     []blocks.Span // the lines that are the batch's rows
-	columns  [][]blocks.Span
+	rows     []scan.Span // the lines that are the batch's rows
+	columns  [][]scan.Span
 	batch    [1]*table.Batch
 }
 
 func (r *reader) newDecoder() *decoder {
 	width := len(r.keys.names)
-	d := &decoder{parser: parser{keys: &r.keys, charset: r.text.Charset}, selected: r.selected, columns: make([][]blocks.Span, width)}
+	d := &decoder{parser: parser{keys: &r.keys, charset: r.text.Charset}, selected: r.selected, columns: make([][]scan.Span, width)}
 	d.batch[0] = new(table.Batch)
 	d.resize()
 	if d.selected == nil {
@@ -34,7 +34,7 @@ func (r *reader) newDecoder() *decoder {
 		}
 	}
 	for _, column := range d.selected {
-		d.spans[column] = make([]blocks.Span, blocks.BatchRows)
+		d.spans[column] = make([]scan.Span, blocks.BatchRows)
 	}
 	d.unknown = func(key []byte) (int, error) {
 		if r.partial {
@@ -67,7 +67,7 @@ func (d *decoder) decodeLines(from, end int, to input.Receiver[*table.Batch]) er
 	d.ends = scan.Positions(d.ends, d.piece.Index.Rows, from, end)
 	for _, lineEnd := range d.ends {
 		row := len(d.rows)
-		d.rows = append(d.rows, blocks.Span{Start: uint32(from), End: lineEnd})
+		d.rows = append(d.rows, scan.Span{Start: uint32(from), End: lineEnd})
 		isRow, err := d.parseLine(from-d.base, int(lineEnd)-d.base, row)
 		switch {
 		case err != nil:
@@ -91,7 +91,7 @@ func (d *decoder) reject(reason error, to input.Receiver[*table.Batch]) error {
 	row := len(d.rows) - 1
 	bad := &input.Error{Line: d.Line(row), Offset: d.Offset(row), Record: d.Text(row), Err: reason}
 	for _, column := range d.selected {
-		d.spans[column][row] = blocks.Span{}
+		d.spans[column][row] = scan.Span{}
 	}
 	d.rows = d.rows[:row]
 	if err := d.flush(to); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reparto/reparto/internal/blocks"
 	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/scan"
 )
 
 // A parser finds the values of one line. A general tokenizer spends most of its
@@ -30,7 +31,7 @@ type parser struct {
 	// These have a place for each column, and one more for the keys that have none.
 	leads []lead   // what came after each column the last time; the row's first is at 0
 	seen  []uint64 // the line in which each was last met
-	spans [][]blocks.Span
+	spans [][]scan.Span
 	line  uint64
 
 	// Cells that differ from their JSON go after a copy of the text.
@@ -122,7 +123,7 @@ func (p *parser) parseLine(at, end, row int) (bool, error) {
 					return false, fmt.Errorf("the value of %s: %w", cell.Quote([]byte(p.keys.names[column])), err)
 				}
 			}
-			spans[row] = blocks.Span{Start: uint32(from), End: uint32(to)}
+			spans[row] = scan.Span{Start: uint32(from), End: uint32(to)}
 		}
 	}
 }

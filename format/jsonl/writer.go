@@ -70,8 +70,4 @@ func plainly(number []byte) bool {
 	return !bytes.ContainsAny(number, "eE") || bytes.ContainsAny(number, ".+-")
 }
 
-func (records) NewWriter(w io.Writer) (io.WriteCloser, error) { return unclosed{w}, nil }
-
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
+func (records) NewWriter(w io.Writer) (io.WriteCloser, error) { return output.Plain(w), nil }

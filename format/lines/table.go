@@ -3,6 +3,7 @@ package lines
 import (
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/blocks"
+	"github.com/reparto/reparto/internal/scan"
 	"github.com/reparto/reparto/table"
 )
 
@@ -28,12 +29,12 @@ func (t Table) Open(file *input.File, request input.Request) (table.Reader, erro
 		return nil, err
 	}
 	return reader{text: text, Feed: blocks.NewFeed(text, request, specOf(text), func(piece *blocks.Piece, to input.Receiver[*table.Batch]) error {
-		grid := blocks.Grid{Text: piece.Text, Columns: make([][]blocks.Span, 1), Charset: text.Charset, ASCII: piece.Index.ASCII}
+		grid := blocks.Grid{Text: piece.Text, Columns: make([][]scan.Span, 1), Charset: text.Charset, ASCII: piece.Index.ASCII}
 		rows := []*table.Batch{{}}
 		return eachBatch(text, piece, func(b *batch) error {
 			spans := grid.Columns[0][:0]
 			for i := 0; i < len(b.edges); i += 2 {
-				spans = append(spans, blocks.Span{Start: b.edges[i], End: b.edges[i+1]})
+				spans = append(spans, scan.Span{Start: b.edges[i], End: b.edges[i+1]})
 			}
 			grid.Columns[0], grid.Rows = spans, len(spans)
 			rows[0].Borrow(grid, b)

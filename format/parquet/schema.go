@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/logical"
 )
 
@@ -149,12 +150,12 @@ func appendValue(dst []byte, t *logical.Type, v parquet.Value) ([]byte, error) {
 		nanos, days := int64(words[1])<<32|int64(words[0]), int64(int32(words[2]))-julian1970
 		return t.AppendInstant(dst, time.Unix(days*24*60*60, nanos).UTC()), nil
 	case parquet.Float:
-		return logical.AppendFloat(dst, float64(v.Float()), 32), nil
+		return cell.AppendFloat(dst, float64(v.Float()), 32), nil
 	case parquet.Double:
-		return logical.AppendFloat(dst, v.Double(), 64), nil
+		return cell.AppendFloat(dst, v.Double(), 64), nil
 	case parquet.ByteArray, parquet.FixedLenByteArray:
 		if b := v.ByteArray(); t.Kind == logical.Double && len(b) == 2 {
-			return logical.AppendFloat(dst, halfFloat(binary.LittleEndian.Uint16(b)), 32), nil
+			return cell.AppendFloat(dst, halfFloat(binary.LittleEndian.Uint16(b)), 32), nil
 		}
 		return t.AppendBytes(dst, v.ByteArray())
 	default:

@@ -72,15 +72,12 @@ func (p *Piece) BatchEnd(from int) int {
 	return p.To
 }
 
-// A Span is where a cell's bytes are.
-type Span struct{ Start, End uint32 }
-
 // A Grid is a batch of rows whose cells lie in one buffer.
 type Grid struct {
 	// Text has scan.Slack bytes of capacity to spare.
 	Text []byte
 	// Columns has a Span for each row, or none for a column that nothing reads.
-	Columns [][]Span
+	Columns [][]scan.Span
 	Rows    int
 	// Charset is the encoding of Text, or nil for UTF-8 that may not be valid.
 	Charset *charmap.Charmap

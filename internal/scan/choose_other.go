@@ -9,3 +9,5 @@ func classify(dst []class, text []byte, separator byte) bool {
 func spaces(dst []uint64, text []byte) { spacesGo(dst, text) }
 
 func flatten(dst []uint32, masks []uint64, base uint32) int { return flattenGo(dst, masks, base) }
+
+func numbers(dst []Number, text []byte, spans []Span) { numbersGo(dst, text, spans) }

@@ -2,7 +2,8 @@
 //
 // It works in two steps. [Index.Scan] turns text into bit masks, which are small
 // enough to hold for a whole block. [Positions] turns a stretch of masks into
-// byte positions, which are only ever held for one batch of rows.
+// byte positions, which are only ever held for one batch of rows. [Gather] and
+// [Numbers] then read a column of that batch.
 package scan
 
 import (
@@ -74,7 +75,7 @@ func spacesGo(dst []uint64, text []byte) {
 }
 
 // spare is how many entries past the last position flatten may overwrite.
-const spare = 8
+const spare = 32
 
 // flattenGo writes the position of each set bit, and returns how many there are.
 func flattenGo(dst []uint32, masks []uint64, base uint32) int {

@@ -17,3 +17,9 @@ func spacesAVX2(dst []uint64, text []byte)
 
 //go:noescape
 func flattenAVX2(dst []uint32, masks []uint64, base uint32) int
+
+//go:noescape
+func flattenAVX512(dst []uint32, masks []uint64, base uint32) int
+
+//go:noescape
+func numbersAVX2(dst *int64, text *byte, spans *uint32, fours int)

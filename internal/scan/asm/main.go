@@ -1,4 +1,4 @@
-// Asm writes the AVX2 routines of package scan. Each has a twin in masks.go.
+// Asm writes the vector routines of package scan. Each has a twin in Go there.
 package main
 
 import (
@@ -12,6 +12,8 @@ func main() {
 	classify()
 	spaces()
 	flatten()
+	compress()
+	numbers()
 	Generate()
 }
 
@@ -164,6 +166,50 @@ func flatten() {
 		ADDQ(U8(8), masks.Base)
 	})
 	Store(n, ReturnIndex(0))
+	VZEROUPPER()
+	RET()
+}
+
+// compress is flatten for processors that can pack a mask's bytes in one step.
+func compress() {
+	ascending := GLOBL("ascending", RODATA|NOPTR)
+	for i := range uint64(8) {
+		DATA(int(8*i), U64(0x0706050403020100+8*i*eachByte))
+	}
+	TEXT("flattenAVX512", NOSPLIT, "func(dst []uint32, masks []uint64, base uint32) int")
+	Pragma("noescape")
+	out := Mem{Base: Load(Param("dst").Base(), GP64()), Index: GP64(), Scale: 4}
+	masks := Mem{Base: Load(Param("masks").Base(), GP64())}
+	indexes, bases, step, sixtyFour := ZMM(), ZMM(), ZMM(), GP32()
+	XORQ(out.Index, out.Index)
+	VMOVDQU64(ascending, indexes)
+	VPBROADCASTD(Load(Param("base"), GP32()), bases)
+	MOVL(U32(64), sixtyFour)
+	VPBROADCASTD(sixtyFour, step)
+
+	repeat(Load(Param("masks").Len(), GP64()), func() {
+		mask, count, packed := K(), GP64(), ZMM()
+		KMOVQ(masks, mask)
+		POPCNTQ(masks, count)
+		VMOVDQA64(indexes, packed)
+		VPCOMPRESSB(indexes, mask, packed)
+		for quarter, enough := range []U8{4, 32, 48, 64} {
+			positions := ZMM()
+			VEXTRACTI32X4(U8(quarter), packed, positions.AsX())
+			VPMOVZXBD(positions.AsX(), positions)
+			VPADDD(bases, positions, positions)
+			VMOVDQU32(positions, out.Offset(64*quarter))
+			if enough < 64 {
+				CMPQ(count, enough)
+				JBE(LabelRef("next"))
+			}
+		}
+		Label("next")
+		ADDQ(count, out.Index)
+		VPADDD(step, bases, bases)
+		ADDQ(U8(8), masks.Base)
+	})
+	Store(out.Index, ReturnIndex(0))
 	VZEROUPPER()
 	RET()
 }

@@ -1,0 +1,112 @@
+package scan
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// A Span is where a cell's bytes are.
+type Span struct{ Start, End uint32 }
+
+// A Row is where a row starts: in the text, and among the ends of cells.
+type Row struct{ Start, Cell uint32 }
+
+// Word loads eight bytes with no check. They may reach into the [Slack].
+func Word(text []byte, at uint32) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(text)), at))[:])
+}
+
+// Gather finds one cell of each row. The rows are in order, and ends holds the
+// positions of Index.Cells.
+//
+//go:noinline
+func Gather(dst []Span, rows []Row, ends []uint32, column int) {
+	dst, ends = dst[:len(rows)], ends[:int(rows[len(rows)-1].Cell)+column+1]
+	if column == 0 {
+		for i, row := range rows {
+			dst[i] = Span{row.Start, ends[row.Cell]}
+		}
+		return
+	}
+	before := unsafe.Pointer(&ends[column-1])
+	for i := range rows {
+		pair := (*Span)(unsafe.Add(before, uintptr(rows[i].Cell)*4))
+		dst[i] = Span{pair.Start + 1, pair.End}
+	}
+}
+
+// StripQuotes narrows the cells that are in quotes, none of which is in Index.Odd.
+//
+//go:noinline
+func StripQuotes(spans []Span, text []byte) {
+	for i, span := range spans {
+		quote := uint32(bit(byte(Word(text, span.Start)) == '"'))
+		spans[i] = Span{span.Start + quote, span.End - quote}
+	}
+}
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// A Number is a cell of up to eight bytes: digits, with perhaps a minus sign and
+// a point or comma. It holds the digits above bit 16, the number of places in
+// bits 8 to 10, and flags below.
+type Number int64
+
+// The flags of a Number. At most one is set.
+const (
+	HasPoint Number = 1 << iota
+	HasComma
+	ThreeAfterPoint // so the mark may part thousands instead
+	ThreeAfterComma
+	Empty
+	Other // the cell is of some other form
+)
+
+// Digits returns the number without its mark.
+func (n Number) Digits() int64 { return int64(n >> 16) }
+
+// Places returns how many digits follow the mark.
+func (n Number) Places() int { return int(n >> 8 & 7) }
+
+// raise[n], as a factor, moves the first n bytes of a word to its top.
+var raise = [16]uint64{0, 1 << 56, 1 << 48, 1 << 40, 1 << 32, 1 << 24, 1 << 16, 1 << 8, 1}
+
+// pointFlags gives the flag of a number with a point, by its places.
+var pointFlags = [8]Number{0, HasPoint, HasPoint, ThreeAfterPoint, HasPoint, HasPoint, HasPoint, HasPoint}
+
+// numbersGo has no branch on what is in a cell: one that is mispredicted costs
+// more than all the arithmetic.
+func numbersGo(dst []Number, text []byte, spans []Span) {
+	for i, span := range spans[:len(dst)] {
+		n := uint64(span.End - span.Start)
+		word := Word(text, span.Start) ^ '0'*ones
+		minus := -bit(byte(word) == '-'^'0')
+		word = word &^ (minus & 0xFF) * raise[n&15]
+
+		mark := (word&lows + 0x76*ones | word) & highs >> 7 // the lowest bit of each byte over 9
+		markByte := mark<<8 - mark
+		before := mark - bit(mark != 0)
+		places := mark * 0x0706050403020100 >> 56 & 7
+		flags := pointFlags[places] << bit(word>>1&mark != mark)
+		other := mark&before | mark>>56 | (word|mark<<1)&markByte ^ mark*('.'^'0') | (n+7)>>4 | minus&bit(n == 1)
+
+		word = word&before<<8 | word&^(before|markByte)
+		word = word * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
+		word = word * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
+		word = word*(10000<<32+1)>>32 ^ minus - minus
+
+		number := Number(word<<16|places<<8|bit(n == 0)*uint64(Empty)) | flags
+		if other != 0 {
+			number = Other
+		}
+		dst[i] = number
+	}
+}
+
+// Numbers reads a cell of text for each entry of dst.
+func Numbers(dst []Number, text []byte, spans []Span) { numbers(dst, text, spans[:len(dst)]) }
