@@ -1,5 +1,11 @@
 package input
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
 // A Clue is a cell that bears on a question that only the whole file can
 // settle, such as whether 01/02/2020 is in January.
 type Clue struct {
@@ -32,7 +38,70 @@ func (e *Evidence) Add(clue Clue) {
 }
 
 // Verdict returns an *Error if a guess mattered and the file contradicts it or
-// never decides it.
+// never decides it. A column's own cells decide; failing those, the other
+// columns do if they agree; failing those, a clue with no column does.
 func (e *Evidence) Verdict() error {
+	clues := slices.SortedStableFunc(slices.Values(e.Clues), func(a, b Clue) int {
+		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Column, b.Column))
+	})
+	for _, guess := range clues {
+		if !guess.Assumed {
+			continue
+		}
+		if err := judge(guess, proofs(clues, guess)); err != nil {
+			return &Error{Line: guess.Line, Offset: guess.Offset, Column: guess.Column, Err: err}
+		}
+	}
 	return nil
+}
+
+// proofs returns the clues that decide a guess.
+func proofs(clues []Clue, guess Clue) []Clue {
+	var own, others, usual []Clue
+	for _, clue := range clues {
+		switch {
+		case clue.Assumed || clue.Flag != guess.Flag:
+		case clue.Column == guess.Column:
+			own = append(own, clue)
+		case clue.Column != "":
+			others = append(others, clue)
+		default:
+			usual = append(usual, clue)
+		}
+	}
+	switch {
+	case own != nil:
+		return own
+	case others != nil:
+		return others
+	}
+	return usual
+}
+
+var readings = map[string][2]string{"--decimal": {"point", "comma"}, "--date-order": {"dmy", "mdy"}}
+
+func judge(guess Clue, proofs []Clue) error {
+	both := readings[guess.Flag]
+	choice := fmt.Sprintf("pass %s %s or %[1]s %[3]s", guess.Flag, both[0], both[1])
+	against := slices.IndexFunc(proofs, func(clue Clue) bool { return clue.Reading != guess.Reading })
+	inFavour := slices.IndexFunc(proofs, func(clue Clue) bool { return clue.Reading == guess.Reading })
+	switch {
+	case len(proofs) == 0:
+		return fmt.Errorf("%q can be read in two ways, and nothing in the file says which; %s", guess.Text, choice)
+	case against < 0:
+		return nil
+	case inFavour < 0:
+		return fmt.Errorf("%q can be read in two ways, and only %s says which; pass %s %s",
+			guess.Text, proofs[against].describe(), guess.Flag, proofs[against].Reading)
+	}
+	return fmt.Errorf("%q can be read in two ways, and the file has both %s and %s; correct it, or %s",
+		guess.Text, proofs[inFavour].describe(), proofs[against].describe(), choice)
+}
+
+func (c Clue) describe() string {
+	text := fmt.Sprintf("%q in column %s", c.Text, c.Column)
+	if c.Line > 0 {
+		text += fmt.Sprintf(" of line %d", c.Line)
+	}
+	return text
 }

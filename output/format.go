@@ -18,3 +18,10 @@ type Format[T any] interface {
 
 // An Encoder appends one record to dst. It keeps nothing of the record.
 type Encoder[T any] func(dst []byte, record *T) ([]byte, error)
+
+// Plain is the writer of a format whose files are only their encoded records.
+func Plain(w io.Writer) io.WriteCloser { return plain{w} }
+
+type plain struct{ io.Writer }
+
+func (plain) Close() error { return nil }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reparto/reparto/format/lines"
+	"github.com/reparto/reparto/format/csv"
 	"github.com/reparto/reparto/internal/program"
 	"github.com/reparto/reparto/jobs/air"
 	"github.com/reparto/reparto/table"
@@ -26,7 +26,7 @@ func airCommand(p *program.Program) *cobra.Command {
 				Source:      air.Peaks(air.Read(measure, p.Table(), p.Paths(args...)...)),
 				Rows:        table.Write[air.Peak],
 				HadoopParts: true,
-				Hadoop:      program.Cells([]string{"key", "value"}, appendHadoopPeak)(lines.Hadoop),
+				Hadoop:      program.Cells([]string{"key", "value"}, appendHadoopPeak)(csv.Hadoop),
 				Title:       "Highest " + strings.ToUpper(measure) + " reading of each year",
 				PointLabels: "province",
 			})

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/mem"
 )
 
@@ -161,10 +162,10 @@ func isInt(cell []byte) bool {
 	return err == nil
 }
 
-func isFloat(cell []byte) bool {
+func isFloat(text []byte) bool {
 	var spelled [40]byte
-	v, err := strconv.ParseFloat(mem.String(cell), 64)
-	return err == nil && bytes.Equal(AppendFloat(spelled[:0], v, 64), cell)
+	v, err := strconv.ParseFloat(mem.String(text), 64)
+	return err == nil && bytes.Equal(cell.AppendFloat(spelled[:0], v, 64), text)
 }
 
 // A stamp is a date, or a date and a time that is in UTC or in no zone.

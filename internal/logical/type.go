@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -14,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/reparto/reparto/internal/cell"
 )
 
 // A Kind is what a stored value means.
@@ -164,7 +165,7 @@ func (t *Type) AppendBytes(dst, v []byte) ([]byte, error) {
 		le := binary.LittleEndian
 		dst = strconv.AppendUint(append(dst, 'P'), uint64(le.Uint32(v)), 10)
 		dst = strconv.AppendUint(append(dst, 'M'), uint64(le.Uint32(v[4:])), 10)
-		dst = AppendFloat(append(dst, "DT"...), float64(le.Uint32(v[8:]))/1000, 64)
+		dst = cell.AppendFloat(append(dst, "DT"...), float64(le.Uint32(v[8:]))/1000, 64)
 		return append(dst, 'S'), nil
 	case utf8.Valid(v):
 		return append(dst, v...), nil
@@ -199,15 +200,6 @@ func TrimSign(v []byte) []byte {
 		v = v[1:]
 	}
 	return v
-}
-
-// AppendFloat spells a float of 32 or 64 bits in the fewest digits that read
-// back as it. Only a very large or very small one has an exponent.
-func AppendFloat(dst []byte, v float64, bits int) []byte {
-	if size := math.Abs(v); size != 0 && (size < 1e-9 || size >= 1e21) {
-		return strconv.AppendFloat(dst, v, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(dst, v, 'f', -1, bits)
 }
 
 // ToJSON turns the cell at dst[start:], which is of this type, into JSON.

@@ -13,7 +13,9 @@ import (
 
 	"github.com/reparto/reparto/format/avro"
 	"github.com/reparto/reparto/format/csv"
+	"github.com/reparto/reparto/format/jsonl"
 	"github.com/reparto/reparto/format/lines"
+	"github.com/reparto/reparto/format/parquet"
 	"github.com/reparto/reparto/format/seqfile"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/scratch"
@@ -21,10 +23,11 @@ import (
 )
 
 type inputFlags struct {
-	csv     csv.Format
-	options table.Options
-	format  string
-	rejects string
+	csv      csv.Format
+	options  table.Options
+	format   string
+	rejects  string
+	jsonKeys []string
 }
 
 func (f *inputFlags) add(flags *pflag.FlagSet) {
@@ -36,6 +39,7 @@ func (f *inputFlags) add(flags *pflag.FlagSet) {
 	Choice(flags, &f.options.DateOrder, "date-order", "how to read 01/02/2020", "dmy", "mdy")
 	flags.StringArrayVar(&f.options.Missing, "na", nil, "more `TEXT` that stands for a missing number or date")
 	flags.StringVar(&f.csv.Encoding, "encoding", "", "the text encoding's `NAME`, such as windows-1252 (default UTF-8)")
+	flags.StringSliceVar(&f.jsonKeys, "json-keys", nil, "the `KEYS` of JSON Lines that the first rows lack")
 	flags.StringVar(&f.rejects, "rejects", "", "write bad rows to this `FILE`, and go on")
 	Choice(flags, &f.format, "input-format", "the format, where the file does not show it", "csv", "lines", "jsonl", "seq", "avro", "parquet")
 }
@@ -53,7 +57,10 @@ func (f *inputFlags) check(flags *pflag.FlagSet) error {
 // Table says how the input flags want tables read.
 func (p *Program) Table() table.Options {
 	options := p.input.options
-	options.Formats = []table.Format{seqfile.Format{}, avro.Format{}, p.input.csv}
+	options.Formats = []table.Format{
+		seqfile.Format{}, avro.Format{}, parquet.Format{TempDir: p.tempDir()},
+		jsonl.Format{Keys: p.input.jsonKeys, Encoding: p.Encoding()}, p.input.csv,
+	}
 	for _, format := range append(options.Formats, lines.Table{Encoding: p.Encoding()}) {
 		if format.Name() == p.input.format {
 			options.Formats = []table.Format{format}

@@ -13,7 +13,8 @@ import (
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/format/avro"
 	"github.com/reparto/reparto/format/csv"
-	"github.com/reparto/reparto/format/lines"
+	"github.com/reparto/reparto/format/jsonl"
+	"github.com/reparto/reparto/format/parquet"
 	"github.com/reparto/reparto/format/seqfile"
 	"github.com/reparto/reparto/internal/terminal"
 	"github.com/reparto/reparto/table"
@@ -31,6 +32,7 @@ func (f *outputFlags) add(flags *pflag.FlagSet) {
 	Choice(flags, &f.format, "format", "the format (default: a table on a terminal, else csv)", "table", "csv", "tsv", "jsonl", "seq", "avro", "parquet", "hadoop")
 	flags.BoolVar(&f.csv.OmitHeader, "omit-header", false, "write no header in csv and tsv")
 	flags.Var((*character)(&f.csv.Delimiter), "output-delimiter", "the separator in csv")
+	flags.BoolVar(&f.csv.EscapeFormulas, "escape-formulas", false, "in csv and tsv, put an apostrophe before cells that a spreadsheet would run")
 	flags.StringVarP(&f.file, "output", "o", "", "write one `FILE`; its extension gives the format and compression")
 	flags.StringVar(&f.dir, "out-dir", "", "write part files and _SUCCESS to a `DIR`, as Hadoop does")
 	flags.BoolVar(&f.overwrite, "overwrite", false, "replace earlier output, once the new output is complete")
@@ -100,7 +102,11 @@ func (p *Program) tableOutput(name string) table.Output {
 	case "tsv":
 		text.Delimiter = cmp.Or(text.Delimiter, '\t')
 	case "hadoop":
-		return lines.Hadoop
+		return csv.Hadoop
+	case "jsonl":
+		return jsonl.Format{}.Records
+	case "parquet":
+		return parquet.Format{TempDir: p.tempDir()}.Records
 	case "seq":
 		return seqfile.Output
 	case "avro":

@@ -1,0 +1,130 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/output"
+	"github.com/reparto/reparto/table"
+)
+
+// A Writer writes separated text in UTF-8, with LF line ends. It quotes a cell
+// only if that has the delimiter, a quote or a line end.
+type Writer struct {
+	// Delimiter parts the cells, and is an ASCII character; by default a comma.
+	Delimiter rune
+	// OmitHeader leaves out the first line, which names the columns.
+	OmitHeader bool
+	// EscapeFormulas puts an apostrophe before each cell that a spreadsheet
+	// would run as a formula. Numbers such as -5 stay as they are.
+	EscapeFormulas bool
+
+	bareQuotes bool
+}
+
+// Write returns the format that writes results as CSV, as [table.Write] describes.
+func Write[T any]() output.Format[T] { return table.Write[T](Writer{}.Records) }
+
+// Hadoop is the [table.Output] of Hadoop's TextOutputFormat: tabs, and no header.
+// Where Hadoop would garble a cell, because it has a tab or a line end, it is quoted.
+func Hadoop(columns []string) output.Format[table.Record] {
+	return Writer{Delimiter: '\t', OmitHeader: true, bareQuotes: true}.Records(columns)
+}
+
+// Records is the Writer as a [table.Output].
+func (w Writer) Records(columns []string) output.Format[table.Record] {
+	if w.Delimiter == 0 {
+		w.Delimiter = ','
+	}
+	return &records{w, columns}
+}
+
+type records struct {
+	Writer
+	columns []string
+}
+
+func (r *records) NewEncoder() (output.Encoder[table.Record], error) {
+	return func(dst []byte, record *table.Record) ([]byte, error) {
+		if line, ok := appendPlain(dst, *record, byte(r.Delimiter)); ok && !r.EscapeFormulas {
+			return line, nil
+		}
+		return r.appendRow(dst, *record), nil
+	}, Format{Delimiter: r.Delimiter}.Check()
+}
+
+func (r *records) NewWriter(w io.Writer) (_ io.WriteCloser, err error) {
+	if !r.OmitHeader && len(r.columns) > 0 {
+		_, err = w.Write(r.appendRow(nil, table.NewRecord(r.columns...)))
+	}
+	return output.Plain(w), err
+}
+
+const (
+	ones  = 0x0101010101010101
+	highs = 0x80 * ones
+)
+
+// appendPlain writes a row eight bytes at a time, unless some cell may need quotes.
+func appendPlain(dst []byte, record table.Record, delimiter byte) (_ []byte, ok bool) {
+	start, n := len(dst), len(record)
+	dst = append(slices.Grow(dst, n+8), record...)
+	line := dst[start : start+n+8]
+	binary.LittleEndian.PutUint64(line[n:], 0x80*ones)
+	delimiters, special := uint64(delimiter)*ones, uint64(0)
+	for at := 0; at < n; at += 8 {
+		word := binary.LittleEndian.Uint64(line[at:])
+		special |= ((word ^ delimiters - ones) | (word ^ '"'*ones - ones) | (word - ('\r'+1)*ones)) &^ word
+		gaps := (word&^highs + ones) & word & highs
+		binary.LittleEndian.PutUint64(line[at:], word^(gaps|(gaps-gaps>>7))&^delimiters)
+	}
+	line[n] = '\n'
+	return dst[:start+n+1], special&highs == 0 && n > 0
+}
+
+func (w *Writer) appendRow(dst []byte, record table.Record) []byte {
+	if len(record) == 0 && !w.bareQuotes {
+		return append(dst, "\"\"\n"...) // or it would be a blank line
+	}
+	for text := range record.Cells() {
+		dst = append(w.appendCell(dst, text), byte(w.Delimiter))
+	}
+	dst[len(dst)-1] = '\n'
+	return dst
+}
+
+func (w *Writer) appendCell(dst, text []byte) []byte {
+	hasQuote := bytes.IndexByte(text, '"') >= 0
+	quoted := hasQuote && (!w.bareQuotes || bytes.TrimLeft(text, " ")[0] == '"') ||
+		bytes.IndexByte(text, byte(w.Delimiter)) >= 0 || bytes.IndexByte(text, '\n') >= 0 || bytes.IndexByte(text, '\r') >= 0
+	if quoted {
+		dst = append(dst, '"')
+	}
+	if w.EscapeFormulas && isFormula(text) {
+		dst = append(dst, '\'')
+	}
+	if !quoted {
+		return append(dst, text...)
+	}
+	for hasQuote {
+		var before []byte
+		if before, text, hasQuote = bytes.Cut(text, []byte{'"'}); hasQuote {
+			dst = append(append(dst, before...), '"', '"')
+		} else {
+			text = before
+		}
+	}
+	return append(append(dst, text...), '"')
+}
+
+func isFormula(text []byte) bool {
+	if text = cell.Trim(text); len(text) < 2 || strings.IndexByte("=+-@", text[0]) < 0 {
+		return false
+	}
+	_, _, isNumber := cell.TryNumber(text, cell.Point)
+	return !isNumber
+}

@@ -1,0 +1,143 @@
+package table
+
+import (
+	"bytes"
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+	"time"
+	"unsafe"
+
+	"github.com/reparto/reparto/decimal"
+	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/mem"
+)
+
+// An appender writes the value at p as a cell.
+type appender func(dst []byte, p unsafe.Pointer) ([]byte, error)
+
+var appenderOfKind = map[reflect.Kind]appender{
+	reflect.Int: appendSigned[int], reflect.Int8: appendSigned[int8], reflect.Int16: appendSigned[int16],
+	reflect.Int32: appendSigned[int32], reflect.Int64: appendSigned[int64],
+	reflect.Uint: appendUnsigned[uint], reflect.Uint8: appendUnsigned[uint8], reflect.Uint16: appendUnsigned[uint16],
+	reflect.Uint32: appendUnsigned[uint32], reflect.Uint64: appendUnsigned[uint64],
+	reflect.Float32: appendFloat[float32], reflect.Float64: appendFloat[float64],
+	reflect.Bool: appendBool, reflect.String: appendString,
+}
+
+// appenderOf returns nil for a struct whose fields are the cells.
+func appenderOf(t reflect.Type) (appender, error) {
+	switch t {
+	case decimalType:
+		return func(dst []byte, p unsafe.Pointer) ([]byte, error) { return (*decimal.Decimal)(p).Append(dst), nil }, nil
+	case timeType:
+		return appendTime, nil
+	}
+	if own := appenderByMethod(t); own != nil {
+		return own, nil
+	}
+	switch kind := t.Kind(); {
+	case appenderOfKind[kind] != nil || kind == reflect.Struct:
+		return appenderOfKind[kind], nil
+	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		return appendString, nil // a slice begins as a string does
+	case kind == reflect.Pointer:
+		if target, err := appenderOf(t.Elem()); target != nil || err != nil {
+			return throughPointer(target), err
+		}
+		fallthrough
+	case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map || kind == reflect.Interface:
+		return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+			text := bytes.NewBuffer(dst)
+			encoder := json.NewEncoder(text)
+			encoder.SetEscapeHTML(false)
+			err := encoder.Encode(reflect.NewAt(t, p).Interface())
+			return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
+		}, nil
+	}
+	return nil, fmt.Errorf("a %s cannot be written as a cell; give it a String method, or tag the field `col:\"-\"`", t)
+}
+
+// appenderByMethod leaves a struct of exported fields to them, since its methods
+// may be those of one that it embeds.
+func appenderByMethod(t reflect.Type) appender {
+	if t.Kind() == reflect.Struct && t.NumField() > 1 {
+		for sf := range t.Fields() {
+			if sf.Anonymous {
+				return nil
+			}
+		}
+	}
+	switch model := reflect.New(t).Interface().(type) {
+	case encoding.TextAppender:
+		return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+			with, err := mem.Rebind(model, p).AppendText(dst)
+			if err != nil {
+				return dst, err
+			}
+			return with, checkText(with[len(dst):])
+		}
+	case encoding.TextMarshaler:
+		return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+			text, err := mem.Rebind(model, p).MarshalText()
+			if err != nil {
+				return dst, err
+			}
+			return append(dst, text...), checkText(text)
+		}
+	case fmt.Stringer:
+		return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+			text := mem.Rebind(model, p).String()
+			return append(dst, text...), checkText(mem.Bytes(text))
+		}
+	}
+	return nil
+}
+
+func throughPointer(target appender) appender {
+	return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+		if p = *(*unsafe.Pointer)(p); p == nil {
+			return dst, nil
+		}
+		return target(dst, p)
+	}
+}
+
+func appendSigned[I int | int8 | int16 | int32 | int64](dst []byte, p unsafe.Pointer) ([]byte, error) {
+	return strconv.AppendInt(dst, int64(*(*I)(p)), 10), nil
+}
+
+func appendUnsigned[U uint | uint8 | uint16 | uint32 | uint64](dst []byte, p unsafe.Pointer) ([]byte, error) {
+	return strconv.AppendUint(dst, uint64(*(*U)(p)), 10), nil
+}
+
+func appendFloat[F float32 | float64](dst []byte, p unsafe.Pointer) ([]byte, error) {
+	return cell.AppendFloat(dst, float64(*(*F)(p)), 8*int(unsafe.Sizeof(F(0)))), nil
+}
+
+func appendBool(dst []byte, p unsafe.Pointer) ([]byte, error) {
+	return strconv.AppendBool(dst, *(*bool)(p)), nil
+}
+
+func appendString(dst []byte, p unsafe.Pointer) ([]byte, error) {
+	text := *(*string)(p)
+	return mem.AppendString(dst, text), checkText(mem.Bytes(text))
+}
+
+func appendTime(dst []byte, p unsafe.Pointer) ([]byte, error) {
+	return cell.AppendTime(dst, *(*time.Time)(p)), nil
+}
+
+// checkText refuses the one byte that would pass for the end of a cell.
+func checkText(text []byte) error {
+	if bytes.IndexByte(text, Gap) >= 0 {
+		return fmt.Errorf("%s is not UTF-8 text; encode binary data, as with hex.EncodeToString", cell.Quote(text))
+	}
+	return nil
+}
+
+func errNoColumns(t reflect.Type) error {
+	return fmt.Errorf("no field of %s can be written as a column; export those that should be", t)
+}

@@ -1,0 +1,132 @@
+package table
+
+import (
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+	"unsafe"
+
+	"github.com/reparto/reparto/output"
+)
+
+// Write returns a format that writes each T as a row. Each exported field of a
+// struct is a column, named by its col tag or else in snake case, and the fields
+// of a struct within are columns too. Any other T is one column, "value".
+//
+// A Null that is not valid is empty, as is a nil pointer. A time is a date if it
+// is midnight in UTC, and otherwise as in RFC 3339. A type with an AppendText,
+// MarshalText or String method is written by that. A slice, array or map is JSON.
+func Write[T any](to Output) output.Format[T] {
+	var l rowLayout
+	l.add(reflect.TypeFor[T](), 0, []string{"value"}, nil)
+	return &structWriter[T]{l, to(l.names())}
+}
+
+// A rowLayout is the cells of a type, in order.
+type rowLayout struct {
+	cells []cellLayout
+	err   error
+}
+
+type cellLayout struct {
+	path   []string  // the names of the fields that lead to it
+	valid  []uintptr // the offsets of the Valid of each Null around it
+	offset uintptr
+	append appender
+}
+
+func (l *rowLayout) add(t reflect.Type, offset uintptr, path []string, valid []uintptr) {
+	if isNull(t) {
+		l.add(t.Field(0).Type, offset, path, append(slices.Clip(valid), offset+t.Field(1).Offset))
+		return
+	}
+	appendCell, err := appenderOf(t)
+	if appendCell != nil || err != nil {
+		if l.cells = append(l.cells, cellLayout{path, valid, offset, appendCell}); l.err == nil {
+			l.err = err
+		}
+		return
+	}
+	for sf := range t.Fields() {
+		name, _, _ := strings.Cut(sf.Tag.Get("col"), ",")
+		if name, _, _ = strings.Cut(name, "|"); name == "" {
+			name = snakeCase(sf.Name)
+		}
+		if name != "-" && (sf.IsExported() || sf.Anonymous && sf.Type.Kind() == reflect.Struct) {
+			l.add(sf.Type, offset+sf.Offset, append(slices.Clip(path), name), valid)
+		}
+	}
+}
+
+// names gives each cell its field's name, or its whole path if another has that name too.
+func (l *rowLayout) names() []string {
+	uses := map[string]int{}
+	for _, c := range l.cells {
+		uses[c.path[len(c.path)-1]]++
+	}
+	names := make([]string, len(l.cells))
+	for i, c := range l.cells {
+		if names[i] = c.path[len(c.path)-1]; uses[names[i]] > 1 {
+			names[i] = strings.Join(c.path[1:], "_")
+		}
+	}
+	return names
+}
+
+// snakeCase turns UserID into user_id, and HTTPStatus into http_status.
+func snakeCase(name string) string {
+	var snake strings.Builder
+	letters := []rune(name)
+	for i, r := range letters {
+		if i > 0 && unicode.IsUpper(r) && letters[i-1] != '_' &&
+			(!unicode.IsUpper(letters[i-1]) || i+1 < len(letters) && unicode.IsLower(letters[i+1])) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(r))
+	}
+	return snake.String()
+}
+
+type structWriter[T any] struct {
+	rowLayout
+	records output.Format[Record]
+}
+
+func (s *structWriter[T]) NewWriter(w io.Writer) (io.WriteCloser, error) {
+	return s.records.NewWriter(w)
+}
+
+func (s *structWriter[T]) NewEncoder() (output.Encoder[T], error) {
+	switch {
+	case s.err != nil:
+		return nil, s.err
+	case len(s.cells) == 0:
+		return nil, errNoColumns(reflect.TypeFor[T]())
+	}
+	encode, err := s.records.NewEncoder()
+	var record Record
+	return func(dst []byte, result *T) (_ []byte, err error) {
+		if record, err = s.appendCells(record[:0], unsafe.Pointer(result)); err != nil {
+			return dst, err
+		}
+		return encode(dst, &record)
+	}, err
+}
+
+func (l *rowLayout) appendCells(record []byte, result unsafe.Pointer) (_ []byte, err error) {
+	for i := range l.cells {
+		c, valid := &l.cells[i], true
+		for _, offset := range c.valid {
+			valid = valid && *(*bool)(unsafe.Add(result, offset))
+		}
+		if valid {
+			if record, err = c.append(record, unsafe.Add(result, c.offset)); err != nil {
+				return record, err
+			}
+		}
+		record = append(record, Gap)
+	}
+	return record[:len(record)-1], nil
+}
