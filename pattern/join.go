@@ -9,6 +9,7 @@ import (
 
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/codec"
+	"github.com/reparto/reparto/internal/held"
 )
 
 // A Kind says which rows a join returns.
@@ -88,7 +89,7 @@ func JoinFunc[A, B, K, L, R, O any](
 		},
 		GroupBy: []string{"Key"},
 		SetupReduce: func(out *reparto.Output[O]) (func(*reparto.Group[sidedKey[K], either[L, R]]) error, error) {
-			j := &joiner[K, L, R]{kind: kind, missing: eitherMissing(left.Missing, right.Missing), write: setup(out), rights: newHeld(&out.Task, rights)}
+			j := &joiner[K, L, R]{kind: kind, missing: eitherMissing(left.Missing, right.Missing), write: setup(out), rights: held.New(&out.Task, rights, out.Memory())}
 			out.Cleanup(func() error {
 				out.Count(UnmatchedLeft, j.unmatchedLeft)
 				out.Count(UnmatchedRight, j.unmatchedRight)
@@ -128,13 +129,13 @@ type joiner[K, L, R any] struct {
 	kind    Kind
 	missing func(K) bool
 	write   func(Joined[K, L, R]) error
-	rights  *held[R]
+	rights  *held.List[R]
 
 	unmatchedLeft, unmatchedRight int64
 }
 
 func (j *joiner[K, L, R]) reduce(group *reparto.Group[sidedKey[K], either[L, R]]) (err error) {
-	defer func() { err = cmp.Or(err, j.rights.clear()) }()
+	defer func() { err = cmp.Or(err, j.rights.Clear()) }()
 	row := Joined[K, L, R]{Key: group.Key().Key}
 	withRight := func(right R) error {
 		row.Right = codec.Some(right)
@@ -148,7 +149,7 @@ func (j *joiner[K, L, R]) reduce(group *reparto.Group[sidedKey[K], either[L, R]]
 		switch row.Left = value.Left; {
 		case value.Right.Valid:
 			if rights++; holds {
-				err = j.rights.add(value.Right.Value)
+				err = j.rights.Add(value.Right.Value)
 			}
 		case missing || rights == 0:
 			if j.unmatchedLeft++; j.kind.keepsLeft() {
@@ -156,7 +157,7 @@ func (j *joiner[K, L, R]) reduce(group *reparto.Group[sidedKey[K], either[L, R]]
 			}
 		default:
 			matched = true
-			err = j.rights.each(withRight)
+			err = j.rights.Each(withRight)
 		}
 		if err != nil {
 			return err
@@ -169,5 +170,5 @@ func (j *joiner[K, L, R]) reduce(group *reparto.Group[sidedKey[K], either[L, R]]
 		return nil
 	}
 	row.Left = reparto.Null[L]{}
-	return j.rights.each(withRight)
+	return j.rights.Each(withRight)
 }

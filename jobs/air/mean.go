@@ -2,6 +2,7 @@ package air
 
 import (
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/agg"
 	"github.com/reparto/reparto/decimal"
 )
 
@@ -11,19 +12,14 @@ type Mean struct {
 	Mean     decimal.Decimal
 }
 
-type total struct {
-	Sum   decimal.Decimal
-	Count int64
-}
-
 // maxSpellings bounds a task's memory if the column holds something other than provinces.
 const maxSpellings = 1000
 
 // Means finds the mean reading of each province.
 func Means(readings reparto.Source[Reading]) reparto.Source[Mean] {
-	return reparto.Job[Reading, string, total, Mean]{
+	return reparto.Job[Reading, string, agg.Mean, Mean]{
 		Name: "air mean",
-		SetupMap: func(out *reparto.Emitter[string, total]) (func(Reading) error, error) {
+		SetupMap: func(out *reparto.Emitter[string, agg.Mean]) (func(Reading) error, error) {
 			names := map[string]string{}
 			return func(r Reading) error {
 				if ok, err := isMeasurement(&r, &out.Task); !ok {
@@ -35,16 +31,15 @@ func Means(readings reparto.Source[Reading]) reparto.Source[Mean] {
 						names[r.Province] = name
 					}
 				}
-				out.Emit(name, total{r.Value.Value, 1})
+				out.Emit(name, agg.MeanOf(r.Value.Value))
 				return nil
 			}, nil
 		},
-		Combine: func(acc *total, t total) { *acc = total{acc.Sum.Add(t.Sum), acc.Count + t.Count} },
-		Reduce: func(province *reparto.Group[string, total], out *reparto.Output[Mean]) error {
-			t := province.Value()
-			mean, err := t.Sum.Quo(decimal.FromInt(t.Count))
+		Combine: (*agg.Mean).Merge,
+		Reduce: func(province *reparto.Group[string, agg.Mean], out *reparto.Output[Mean]) error {
+			mean, _ := province.Value().Value()
 			out.Write(Mean{province.Key(), mean})
-			return err
+			return nil
 		},
 	}.From(readings)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/agg"
 	"github.com/reparto/reparto/decimal"
 )
 
@@ -30,11 +31,7 @@ func Peaks(readings reparto.Source[Reading]) reparto.Source[Peak] {
 			}
 			return err
 		},
-		Combine: func(highest *decimal.Decimal, value decimal.Decimal) {
-			if value.Cmp(*highest) > 0 {
-				*highest = value
-			}
-		},
+		Combine: agg.MaxDecimal,
 		GroupBy: []string{"Year"},
 		Reduce:  writePeaks,
 	}.From(readings)

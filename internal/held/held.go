@@ -1,4 +1,5 @@
-package pattern
+// Package held keeps the values of one group for a Reduce that needs several passes.
+package held
 
 import (
 	"cmp"
@@ -10,9 +11,8 @@ import (
 	"github.com/reparto/reparto/codec"
 )
 
-// held is a list of values that can be read many times. What exceeds the task's
-// memory is in a file.
-type held[V any] struct {
+// A List is values that can be read many times. What exceeds its memory is in a file.
+type List[V any] struct {
 	task    *reparto.Task
 	codec   *codec.Codec[V]
 	decoder *codec.Decoder[V]
@@ -29,13 +29,15 @@ type held[V any] struct {
 
 type chunk struct{ size, count int }
 
-func newHeld[V any](task *reparto.Task, values *codec.Codec[V]) *held[V] {
+// New returns an empty List that takes about so many bytes of memory.
+func New[V any](task *reparto.Task, values *codec.Codec[V], memory int64) *List[V] {
 	const smallest, largest = 16 << 10, 1 << 30
-	limit := int(min(max(task.Memory()/2, smallest), largest)) // the other half is for reading back
-	return &held[V]{task: task, codec: values, decoder: values.NewDecoder(), limit: limit}
+	limit := int(min(max(memory/2, smallest), largest)) // the other half is for reading back
+	return &List[V]{task: task, codec: values, decoder: values.NewDecoder(), limit: limit}
 }
 
-func (h *held[V]) add(value V) (err error) {
+// Add appends a value.
+func (h *List[V]) Add(value V) (err error) {
 	h.last, h.lastCount = h.codec.Append(h.last, &value), h.lastCount+1
 	if len(h.last) < h.limit {
 		return nil
@@ -51,14 +53,15 @@ func (h *held[V]) add(value V) (err error) {
 	return err
 }
 
-func (h *held[V]) each(yield func(V) error) error {
+// Each yields the values in order.
+func (h *List[V]) Each(yield func(V) error) error {
 	var offset int64
 	for _, c := range h.spilled {
 		h.read = slices.Grow(h.read[:0], c.size)[:c.size]
 		if _, err := h.file.ReadAt(h.read, offset); err != nil {
 			return err
 		}
-		// One key of a join can take long, so notice a cancelled run.
+		// One group can take long, so notice a cancelled run.
 		if err := cmp.Or(h.task.Context().Err(), h.decode(h.read, c.count, yield)); err != nil {
 			return err
 		}
@@ -67,7 +70,7 @@ func (h *held[V]) each(yield func(V) error) error {
 	return h.decode(h.last, h.lastCount, yield)
 }
 
-func (h *held[V]) decode(data []byte, count int, yield func(V) error) error {
+func (h *List[V]) decode(data []byte, count int, yield func(V) error) error {
 	for range count {
 		n, err := h.decoder.Decode(data, &h.value)
 		if err != nil {
@@ -81,8 +84,8 @@ func (h *held[V]) decode(data []byte, count int, yield func(V) error) error {
 	return nil
 }
 
-// clear empties the list, and gives its disk space back.
-func (h *held[V]) clear() error {
+// Clear empties the list, and gives its disk space back.
+func (h *List[V]) Clear() error {
 	file := h.file
 	h.file, h.spilled, h.last, h.lastCount = nil, h.spilled[:0], h.last[:0], 0
 	if file == nil {

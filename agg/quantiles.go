@@ -1,0 +1,121 @@
+package agg
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/codec"
+	"github.com/reparto/reparto/decimal"
+	"github.com/reparto/reparto/internal/held"
+)
+
+// Quantiles finds the exact median, or any other quantile, of any number of
+// decimals. What does not fit in its memory goes to disk. Make one in a job's
+// SetupReduce, and Reset it for each group.
+type Quantiles struct {
+	count int64
+	// Nearly always the numbers all fit in scaled, as integers over one power of ten.
+	scaled []int64
+	scale  int
+	room   int
+	// Otherwise they are all in others.
+	others     *held.List[decimal.Decimal]
+	overflowed bool
+	err        error
+}
+
+// NewQuantiles returns an empty Quantiles that takes about so many bytes, such
+// as [reparto.Task.Memory].
+func NewQuantiles(task *reparto.Task, memory int64) *Quantiles {
+	decimals, err := codec.ForValue[decimal.Decimal]()
+	return &Quantiles{room: max(int(memory/32), minSample), others: held.New(task, decimals, memory/4), err: err}
+}
+
+// Reset forgets all the numbers.
+func (q *Quantiles) Reset() {
+	if q.overflowed {
+		q.err = errors.Join(q.err, q.others.Clear())
+	}
+	q.count, q.scaled, q.scale, q.overflowed = 0, q.scaled[:0], 0, false
+}
+
+// Count is how many numbers there are.
+func (q *Quantiles) Count() int64 { return q.count }
+
+// Add adds a number. If the disk fails, At says so.
+func (q *Quantiles) Add(x decimal.Decimal) {
+	q.count++
+	digits, scale, small := x.Parts()
+	if small && !q.overflowed && len(q.scaled) < q.room {
+		if scale != q.scale {
+			digits, small = q.align(x, scale)
+		}
+		if small {
+			q.scaled = append(q.scaled, digits)
+			return
+		}
+	}
+	for _, digits := range q.scaled {
+		q.hold(decimal.New(digits, q.scale))
+	}
+	q.scaled, q.overflowed = q.scaled[:0], true
+	q.hold(x)
+}
+
+func (q *Quantiles) hold(x decimal.Decimal) {
+	if q.err == nil {
+		q.err = q.others.Add(x)
+	}
+}
+
+// align returns the digits of x at the common scale, which it raises if need be.
+func (q *Quantiles) align(x decimal.Decimal, scale int) (digits int64, ok bool) {
+	if scale > q.scale {
+		factor, _ := decimal.New(1, q.scale-scale).Int64()
+		if len(q.scaled) > 0 && (slices.Max(q.scaled) > math.MaxInt64/factor || slices.Min(q.scaled) < math.MinInt64/factor) {
+			return 0, false
+		}
+		for i := range q.scaled {
+			q.scaled[i] *= factor
+		}
+		q.scale = scale
+	}
+	digits, _, _ = x.Parts()
+	return decimal.New(digits, scale-q.scale).Int64()
+}
+
+// At returns a quantile: 0 is the lowest number, 0.5 the median and 1 the highest.
+// Between two numbers it interpolates. There must be at least one.
+func (q *Quantiles) At(fraction decimal.Decimal) (decimal.Decimal, error) {
+	one := decimal.FromInt(1)
+	switch {
+	case q.err != nil:
+		return decimal.Decimal{}, q.err
+	case q.count == 0:
+		return decimal.Decimal{}, errors.New("a quantile needs at least one number")
+	case fraction.Sign() < 0 || fraction.Cmp(one) > 0:
+		return decimal.Decimal{}, fmt.Errorf("a quantile is at a fraction from 0 to 1, and not at %v", fraction)
+	}
+	position := fraction.Mul(decimal.FromInt(q.count - 1))
+	beyond, _ := position.Mod(one)
+	rank, _ := position.Sub(beyond).Int64()
+	low, high, err := q.neighbours(rank, beyond.Sign() > 0)
+	return low.Add(high.Sub(low).Mul(beyond)), err
+}
+
+// neighbours returns the number of a rank, and if asked the one after it.
+func (q *Quantiles) neighbours(rank int64, both bool) (low, high decimal.Decimal, err error) {
+	if q.overflowed {
+		if low, err = selectHeld(q.others, rank, q.room/2); both && err == nil {
+			high, err = selectHeld(q.others, rank+1, q.room/2)
+		}
+		return low, high, err
+	}
+	if selectInPlace(q.scaled, int(rank)); both {
+		high = decimal.New(slices.Min(q.scaled[rank+1:]), q.scale)
+	}
+	return decimal.New(q.scaled[rank], q.scale), high, nil
+}
