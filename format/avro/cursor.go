@@ -10,6 +10,7 @@ var (
 	errLength  = errors.New("a length is negative")
 	errVarint  = errors.New("an integer has more than 64 bits")
 	errBranch  = errors.New("a union or enum has no such member")
+	errBool    = errors.New("a boolean is neither 0 nor 1")
 	errTooMany = errors.New("a block claims far more values than it has bytes")
 )
 
@@ -71,6 +72,17 @@ func (c *cursor) index(n int) (int, bool) {
 		c.fail(errBranch)
 	}
 	return int(i), c.err == nil
+}
+
+// shortIndex is index for a good number of one byte, and is inlined.
+func (c *cursor) shortIndex(n int) (int, bool) {
+	if c.at < len(c.data) {
+		if b := c.data[c.at]; b&0x81 == 0 && int(b>>1) < n {
+			c.at++
+			return int(b >> 1), true
+		}
+	}
+	return 0, false
 }
 
 // count reads how many items the next run of an array or map has.

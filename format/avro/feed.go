@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/blocks"
 )
 
 const (
@@ -71,7 +72,7 @@ var claims = sync.Pool{New: func() any { return new(claim) }}
 
 func (f *feed[T]) Extent() input.Extent { return f.extent }
 
-func (f *feed[T]) limit() int { return max(maxRecord(f.request), minBlockLimit) }
+func (f *feed[T]) limit() int { return max(blocks.MaxRecord(f.request), minBlockLimit) }
 
 func (f *feed[T]) Next() (input.Block[T], error) {
 	if f.r == nil && !f.done {

@@ -2,7 +2,6 @@ package avro
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -86,7 +85,3 @@ func parseHeader(head []byte) (*header, error) {
 
 // parseSchema takes any names, as Java does when it opens a file.
 func parseSchema(text string) (*avro.Schema, error) { return avro.Parse(text, avro.WithLaxNames(nil)) }
-
-func maxRecord(request input.Request) int {
-	return min(cmp.Or(request.MaxRecord, input.DefaultMaxRecord), 1<<30)
-}

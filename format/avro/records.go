@@ -1,6 +1,7 @@
 package avro
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -41,11 +42,11 @@ func (r records) NewEncoder() (output.Encoder[table.Record], error) {
 }
 
 func (r records) NewWriter(w io.Writer) (io.WriteCloser, error) {
-	return logical.NewSpool(r.format.TempDir, len(r.columns), func(rows *logical.Spool) error { return r.write(w, rows) }), nil
+	finish := func(types []logical.Type, runs []logical.Run) error { return r.write(w, types, runs) }
+	return logical.NewSpool(w, r.format.TempDir, len(r.columns), finish), nil
 }
 
-func (r records) write(w io.Writer, rows *logical.Spool) error {
-	types := rows.Types()
+func (r records) write(w io.Writer, types []logical.Type, runs []logical.Run) error {
 	schema, err := rowSchema(r.columns, types)
 	if err != nil {
 		return err
@@ -54,12 +55,28 @@ func (r records) write(w io.Writer, rows *logical.Spool) error {
 	if err != nil {
 		return err
 	}
-	container, err := newContainer(w, schema, r.format.Codec, map[string][]byte{logical.SpellingKey: spellings})
+	header, err := newContainer(w, schema, r.format.Codec, map[string][]byte{logical.SpellingKey: spellings})
 	if err != nil {
 		return err
 	}
+	if err := header.Close(); err != nil {
+		return err
+	}
+	return logical.InParallel(runs,
+		func(run logical.Run) (*bytes.Buffer, error) { return r.blocksOf(run, schema, types) },
+		func(blocks *bytes.Buffer) error { _, err := blocks.WriteTo(w); return err })
+}
+
+// blocksOf returns a container of a run's rows, less its header.
+func (r records) blocksOf(run logical.Run, schema *avro.Schema, types []logical.Type) (*bytes.Buffer, error) {
+	blocks := new(bytes.Buffer)
+	container, err := newContainer(blocks, schema, r.format.Codec, nil)
+	if err != nil {
+		return nil, err
+	}
+	blocks.Reset()
 	var record []byte
-	err = rows.Replay(func(cells [][]byte) error {
+	err = run.Each(func(cells [][]byte) error {
 		record = record[:0]
 		for i, text := range cells {
 			record = appendField(record, &types[i], text)
@@ -67,10 +84,7 @@ func (r records) write(w io.Writer, rows *logical.Spool) error {
 		_, err := container.Write(record)
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	return container.Close()
+	return blocks, errors.Join(err, container.Close())
 }
 
 // appendField encodes a cell as a union of null and its type.

@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/avro"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/blocks"
 	"github.com/reparto/reparto/internal/logical"
 	"github.com/reparto/reparto/output"
 )
@@ -63,7 +64,7 @@ func (Structs[T]) Open(file *input.File, request input.Request) (input.Feed[T], 
 	if err != nil {
 		return nil, &input.Error{Err: err}
 	}
-	batches := &sync.Pool{New: func() any { return &structBatch[T]{binding: b, limit: maxRecord(request)} }}
+	batches := &sync.Pool{New: func() any { return &structBatch[T]{binding: b, limit: blocks.MaxRecord(request)} }}
 	return &feed[T]{file: file, header: h, request: request, decode: func(from *block, to input.Receiver[T]) error {
 		batch := batches.Get().(*structBatch[T])
 		defer batches.Put(batch)

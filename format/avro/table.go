@@ -3,9 +3,11 @@ package avro
 import (
 	"bytes"
 	"fmt"
-	"sync"
+	"path"
+	"strings"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/blocks"
 	"github.com/reparto/reparto/internal/logical"
 	"github.com/reparto/reparto/table"
 )
@@ -24,8 +26,11 @@ type Format struct {
 // Name implements [table.Format].
 func (Format) Name() string { return "avro" }
 
-// Detect implements [table.Format].
-func (Format) Detect(_ string, head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
+// Detect looks for the magic number. It also claims a name that ends in .avro,
+// so that a file with a damaged start is not taken for text.
+func (Format) Detect(name string, head []byte) bool {
+	return bytes.HasPrefix(head, []byte(magic)) || strings.EqualFold(path.Ext(name), ".avro")
+}
 
 // Open implements [table.Format].
 func (Format) Open(file *input.File, request input.Request) (table.Reader, error) {
@@ -38,10 +43,11 @@ func (Format) Open(file *input.File, request input.Request) (table.Reader, error
 		return nil, &input.Error{Err: fmt.Errorf("the file's schema: %w", err)}
 	}
 	r := &reader{columns: []string{"value"}, fields: []*node{root}}
-	if root.wire == wireRecord {
+	if root.wire == wireRecord && len(root.members) > 0 {
 		r.columns, r.fields = columnNames(root), root.members
 	}
 	for i, spelling := range logical.Spellings(h.spellings, len(r.fields)) {
+		r.selected = append(r.selected, i)
 		if field := r.fields[i]; field.wire == wireUnion {
 			for _, branch := range field.members {
 				branch.typ.Spelling = spelling
@@ -66,59 +72,44 @@ func columnNames(record *node) []string {
 
 type reader struct {
 	feed[*table.Batch]
-	columns []string
-	fields  []*node
-	skipped []bool // nil if all are read
+	columns  []string
+	fields   []*node
+	selected []int
 }
 
 func (r *reader) Layout() table.Layout { return table.Layout{Columns: r.columns, Typed: true} }
-
-func (r *reader) Select(columns []int) {
-	r.skipped = make([]bool, len(r.fields))
-	for i := range r.skipped {
-		r.skipped[i] = true
-	}
-	for _, i := range columns {
-		r.skipped[i] = false
-	}
-}
-
-type rowBuffer struct {
-	logical.Rows
-	cell []byte
-}
-
-var rowBuffers = sync.Pool{New: func() any { return new(rowBuffer) }}
+func (r *reader) Select(columns []int) { r.selected = columns }
 
 func (r *reader) decodeRows(b *block, to input.Receiver[*table.Batch]) error {
-	rows := rowBuffers.Get().(*rowBuffer)
-	defer rowBuffers.Put(rows)
-	rows.Start(len(r.fields), b.recordOffset(0), b.line)
-	w := walker{cursor: newCursor(b.data), limit: maxRecord(r.request)}
+	rows := logical.NewRows(len(r.fields), r.selected, b.recordOffset(0), b.line)
+	defer rows.Release()
+	w, n := walker{cursor: newCursor(b.data), limit: blocks.MaxRecord(r.request)}, 0
 	for range b.count {
-		size := 0
+		w.base = len(rows.Text)
 		w.spend(int64(len(r.fields)) + 1)
 		for i, field := range r.fields {
-			if r.skipped != nil && r.skipped[i] {
+			if spans := rows.Spans[i]; spans == nil {
 				w.skip(field, 1)
-				rows.Append(nil)
-				continue
+			} else if start := len(rows.Text); start-w.base <= w.limit {
+				rows.Text = w.appendCell(rows.Text, w.branch(field), 1)
+				spans[n] = rows.Since(start)
 			}
-			rows.cell = w.appendCell(rows.cell[:0], w.branch(field), 1)
-			if size += len(rows.cell); size > w.limit {
-				return &input.Error{Line: rows.Line(rows.Len()), Offset: b.offset, Err: logical.TooLong(w.limit)}
-			}
-			rows.Append(rows.cell)
+		}
+		if len(rows.Text)-w.base > w.limit {
+			return &input.Error{Line: rows.Line(n), Offset: b.offset, Err: logical.TooLong(w.limit)}
 		}
 		if w.err != nil {
 			break
 		}
-		if err := rows.End(size, to); err != nil {
-			return err
+		if n++; rows.Full(n) {
+			if err := rows.Send(n, to); err != nil {
+				return err
+			}
+			n = 0
 		}
 	}
 	if err := b.end(&w.cursor); err != nil {
 		return err
 	}
-	return rows.Flush(to)
+	return rows.Send(n, to)
 }

@@ -14,8 +14,8 @@ import (
 // A walker reads values by their schema.
 type walker struct {
 	cursor
-	// limit is the longest text that a value may have.
-	limit int
+	// limit is the longest text that a row may have, from base in the buffer on.
+	limit, base int
 	// null is a union that skip found null though it is needed.
 	null *node
 }
@@ -25,11 +25,17 @@ func (w *walker) branch(n *node) *node {
 	if n.wire != wireUnion {
 		return n
 	}
-	i, ok := w.index(len(n.members))
+	return w.choose(n)
+}
+
+func (w *walker) choose(n *node) *node {
+	i, ok := w.shortIndex(len(n.members))
 	if !ok {
-		return &nullNode
+		if i, ok = w.index(len(n.members)); !ok {
+			return &nullNode
+		}
 	}
-	if n.members[i].wire == wireNull && n.needed != "" {
+	if n.needed != "" && n.members[i].wire == wireNull {
 		w.null = n
 	}
 	return n.members[i]
@@ -87,6 +93,9 @@ func (w *walker) appendCell(dst []byte, n *node, depth int) []byte {
 	switch n.wire {
 	case wireBool:
 		if v := w.take(1); v != nil {
+			if v[0] > 1 {
+				w.fail(errBool)
+			}
 			return n.typ.AppendInt(dst, int64(v[0]))
 		}
 	case wireLong:
@@ -124,7 +133,7 @@ func (w *walker) appendBytes(dst []byte, typ *logical.Type, v []byte) []byte {
 }
 
 func (w *walker) appendJSON(dst []byte, n *node, depth int) []byte {
-	if len(dst) > w.limit {
+	if len(dst)-w.base > w.limit {
 		w.fail(logical.TooLong(w.limit))
 	}
 	if n = w.branch(n); n.wire == wireNull {

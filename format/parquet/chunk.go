@@ -1,22 +1,26 @@
 package parquet
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/scan"
 )
+
+// maxText keeps every place in a batch's text within 32 bits.
+const maxText = 1<<31 - 1
 
 // A chunk yields the values of one leaf in one row group, as text.
 type chunk struct {
-	*reader
+	*decoder
 	leaf, field *node
 	source      *parquet.FileColumnChunk
-	failure     *error // shared by the chunks of a row group; the first one stays
+	metadata    *format.ColumnMetaData
 
 	pages            *parquet.FilePages
 	pageAt, nextPage int64
@@ -25,25 +29,23 @@ type chunk struct {
 
 	page                     parquet.Page
 	at, count                int // among the page's values, nulls included
+	taken                    int // how many of those before at are not null
 	definitions, repetitions []byte
 
-	// A page is either indexes into the dictionary, which is spelled once,
-	dictionary []byte
-	entries    []uint32 // where each starts, and the last ends
-	indexes    []int32
-	// or values.
-	values   parquet.ValueReader
-	buffer   [64]parquet.Value
-	buffered []parquet.Value
-	text     []byte
+	// A page has either values, or indexes into the dictionary, which is spelled
+	// once into the batch's text.
+	values  values
+	indexed bool
+	indexes []int32
+	entries []scan.Span
 }
 
-func (r *reader) openChunk(group int, leaf, field *node, failure *error) *chunk {
-	metadata := &r.parquet.Metadata().RowGroups[group].Columns[leaf.column].MetaData
-	c := &chunk{reader: r, leaf: leaf, field: field, failure: failure, unread: metadata.NumValues}
-	c.source = r.parquet.RowGroups()[group].ColumnChunks()[leaf.column].(*parquet.FileColumnChunk)
+func (d *decoder) openChunk(leaf, field *node) *chunk {
+	metadata := &d.parquet.Metadata().RowGroups[d.group.index].Columns[leaf.column].MetaData
+	c := &chunk{decoder: d, leaf: leaf, field: field, metadata: metadata, unread: metadata.NumValues}
+	c.source = d.parquet.RowGroups()[d.group.index].ColumnChunks()[leaf.column].(*parquet.FileColumnChunk)
 	c.nextPage, c.end = chunkRange(metadata)
-	c.pageAt = min(max(c.nextPage, 0), r.file.Size)
+	c.pageAt = min(max(c.nextPage, 0), d.file.Size)
 	return c
 }
 
@@ -55,15 +57,24 @@ func (c *chunk) close() {
 }
 
 func (c *chunk) fail(err error) {
-	if *c.failure == nil {
-		*c.failure = &input.Error{Offset: c.pageAt, Column: c.field.name, Err: err}
+	if c.err == nil {
+		c.err = &input.Error{Offset: c.pageAt, Column: c.field.name, Err: err}
 	}
+}
+
+// need is more, where a value has to be left.
+func (c *chunk) need() bool {
+	if c.at < c.count || c.more() {
+		return true
+	}
+	c.fail(errors.New("it has fewer values than the row group has rows"))
+	return false
 }
 
 // more reports whether a value is left, and loads its page.
 func (c *chunk) more() bool {
 	for c.at == c.count {
-		if c.unread == 0 || *c.failure != nil {
+		if c.unread == 0 || c.err != nil {
 			return false
 		}
 		if err := c.load(); err != nil {
@@ -88,146 +99,66 @@ func (c *chunk) levels() (definition, repetition byte) {
 	return definition, repetition
 }
 
-// next returns the text of the next value, which is valid until the call after.
-func (c *chunk) next() []byte {
-	if c.at == c.count && !c.more() {
-		c.fail(errors.New("it has fewer values than the row group has rows"))
-		return nil
+// appendNext appends the text of the next value. Null is empty.
+func (c *chunk) appendNext(dst []byte) []byte {
+	if !c.need() {
+		return dst
 	}
-	c.at++
-	if c.values != nil {
-		return c.nextValue()
+	if c.at++; c.leaf.definition > 0 && c.definitions[c.at-1] != c.leaf.definition {
+		return dst
 	}
-	if c.leaf.definition > 0 && c.definitions[c.at-1] != c.leaf.definition {
-		return nil
+	if c.taken++; c.indexed {
+		entry := c.entries[c.indexes[c.taken-1]]
+		return append(dst, c.rows.Text[entry.Start:entry.End]...)
 	}
-	index := c.indexes[0]
-	c.indexes = c.indexes[1:]
-	return c.dictionary[c.entries[index]:c.entries[index+1]]
-}
-
-func (c *chunk) nextValue() []byte {
-	var err error
-	if len(c.buffered) == 0 {
-		if err = c.fill(); len(c.buffered) == 0 {
-			c.fail(fmt.Errorf("the page has fewer values than it claims: %w", err))
-			return nil
-		}
-	}
-	if c.text, err = appendValue(c.text[:0], &c.leaf.typ, c.buffered[0]); err != nil {
+	dst, err := c.values.appendText(dst, c.taken-1)
+	if err != nil {
 		c.fail(err)
 	}
-	c.buffered = c.buffered[1:]
-	return c.text
+	return dst
 }
 
-func (c *chunk) fill() (err error) {
-	defer recoverTo(&err)
-	n, err := c.values.ReadValues(c.buffer[:])
-	c.buffered = c.buffer[:n]
-	return err
+// fill notes the cells of the next rows of a flat column, which are all in this page.
+func (c *chunk) fill(cells []scan.Span) {
+	n := len(cells)
+	var definitions []byte
+	if c.leaf.definition > 0 {
+		definitions = c.definitions[c.at:][:n]
+		n = bytes.Count(definitions, []byte{1})
+	}
+	if c.indexed {
+		for i, index := range c.indexes[c.taken:][:n] {
+			cells[i] = c.entries[index]
+		}
+	} else if err := c.spell(&c.values, c.taken, cells[:n]); err != nil {
+		c.fail(err)
+	}
+	c.at, c.taken = c.at+len(cells), c.taken+n
+	// Spread the cells among the nulls, from the back and with no branch to guess.
+	for i := len(cells) - 1; n <= i; i-- {
+		present := uint32(definitions[i])
+		n -= int(present)
+		cells[i] = scan.Span{Start: cells[n].Start * present, End: cells[n].End * present}
+	}
 }
 
-// load reads the next data page.
-func (c *chunk) load() (err error) {
-	defer recoverTo(&err)
-	if err := c.checkHeaders(); err != nil {
-		return err
-	}
-	if c.pages == nil {
-		c.pages = c.source.PagesFrom(c.file)
-	}
-	parquet.Release(c.page)
-	if c.page, err = c.pages.ReadPage(); err != nil {
-		c.page = nil
-		return noEOF(err)
-	}
-	c.at, c.count, c.buffered = 0, int(c.page.NumValues()), nil
-	c.definitions, c.repetitions = c.page.DefinitionLevels(), c.page.RepetitionLevels()
-	if c.unread -= int64(c.count); c.unread < 0 {
-		return errors.New("it has more values than the footer says")
-	}
-	if c.leaf.definition > 0 && len(c.definitions) < c.count || c.leaf.repetition > 0 && len(c.repetitions) < c.count {
-		return errors.New("it has fewer levels than values")
-	}
-	if c.page.Dictionary() == nil {
-		c.values = c.page.Values()
+// spell appends values to the batch's text, from the first on, and notes their places.
+func (c *chunk) spell(v *values, first int, cells []scan.Span) (err error) {
+	if v.copyText(c.rows, first, cells) && len(c.rows.Text) <= maxText {
 		return nil
 	}
-	return c.loadIndexes()
-}
-
-func (c *chunk) loadIndexes() (err error) {
-	data := c.page.Data()
-	c.values, c.indexes = nil, data.Int32()
-	if int64(len(c.indexes)) < c.page.NumValues()-c.page.NumNulls() {
-		return errors.New("it has fewer values than it claims")
-	}
-	if c.entries != nil {
-		return nil
-	}
-	dictionary := c.page.Dictionary()
-	c.entries = make([]uint32, 1, dictionary.Len()+1)
-	for i := range int32(dictionary.Len()) {
-		if c.dictionary, err = appendValue(c.dictionary, &c.leaf.typ, dictionary.Index(i)); err != nil {
+	text := c.rows.Text
+	limit := min(len(text)+2*c.maxPage, maxText) // bytes may be spelled in hex
+	for i := range cells {
+		start := len(text)
+		if text, err = v.appendText(text, first+i); err != nil {
 			return err
 		}
-		if len(c.dictionary) > c.maxPage {
-			return fmt.Errorf("the text of its dictionary is over the limit of %d bytes", c.maxPage)
+		if len(text) > limit {
+			return errors.New("its text does not fit in memory beside the other columns; select fewer")
 		}
-		c.entries = append(c.entries, uint32(len(c.dictionary)))
+		cells[i] = scan.Span{Start: uint32(start), End: uint32(len(text))}
 	}
+	c.rows.Text = text
 	return nil
-}
-
-// checkHeaders holds the pages up to the next data page to the limit, before
-// the library allocates what they claim.
-func (c *chunk) checkHeaders() error {
-	for {
-		if c.nextPage < 0 || c.nextPage >= c.end || c.end > c.file.Size {
-			return errors.New("it lies outside its column, or the file")
-		}
-		c.pageAt = c.nextPage
-		header, size, err := c.readHeader()
-		if err != nil {
-			return err
-		}
-		c.nextPage += int64(size) + int64(header.CompressedPageSize)
-		values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
-		width := 8
-		if t := c.source.Type(); t.Kind() == parquet.FixedLenByteArray {
-			width = max(width, t.Length())
-		}
-		claimed := max(int64(header.CompressedPageSize), int64(header.UncompressedPageSize), int64(values)*int64(width))
-		switch {
-		case header.CompressedPageSize < 0 || c.nextPage > c.end:
-			return errors.New("it runs past the end of its column")
-		case claimed > int64(c.maxPage):
-			return fmt.Errorf("it claims %d bytes, and the limit is %d", claimed, c.maxPage)
-		case header.Type != format.DictionaryPage:
-			return nil
-		}
-	}
-}
-
-// readHeader reads ever more until it has a whole header: statistics make some long.
-func (c *chunk) readHeader() (header format.PageHeader, size int, err error) {
-	limit := min(c.end-c.pageAt, int64(c.maxPage))
-	for room := int64(256); ; room *= 16 {
-		data := make([]byte, min(room, limit))
-		if _, err := c.file.ReadAt(data, c.pageAt); err != nil {
-			return header, 0, err
-		}
-		if size, err = decodeStruct(data, &header); !errors.Is(err, io.ErrUnexpectedEOF) || room >= limit {
-			return header, size, noEOF(err)
-		}
-	}
-}
-
-// noEOF keeps the end of a page from being taken for that of the input.
-func noEOF(err error) error {
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	return err
 }

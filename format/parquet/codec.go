@@ -2,11 +2,13 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"sync"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/format"
@@ -27,31 +29,43 @@ const (
 )
 
 func (c Codec) compressor() (compress.Codec, error) {
-	codecs := []compress.Codec{Snappy: &parquet.Snappy, Gzip: &parquet.Gzip, Zstd: &parquet.Zstd, None: &parquet.Uncompressed}
+	codecs := []compress.Codec{Snappy: quickSnappy{&parquet.Snappy}, Gzip: &parquet.Gzip, Zstd: &parquet.Zstd, None: &parquet.Uncompressed}
 	if c < 0 || int(c) >= len(codecs) {
 		return nil, fmt.Errorf("parquet: there is no codec %d", c)
 	}
 	return codecs[c], nil
 }
 
-// A limited codec stops at a limit, where the library's own grow without one.
+// quickSnappy compresses as Snappy itself does. The library spends twice the time.
+type quickSnappy struct{ compress.Codec }
+
+func (quickSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
+}
+
+// A limited codec stays within the size that a page's header gives, where the
+// library's own grow without a limit.
 type limited struct {
 	compress.Codec
 	decode unpack.Func
-	limit  int
 }
 
-func (l limited) Decode(dst, src []byte) ([]byte, error) { return l.decode(dst, src, l.limit) }
-
-func limitedCodecs(limit int) []compress.Codec {
-	return []compress.Codec{
-		limited{&parquet.Snappy, unpack.Snappy, limit},
-		limited{&parquet.Zstd, unpack.Zstd, limit},
-		limited{&parquet.Gzip, gunzip, limit},
-		limited{&parquet.Brotli, unbrotli, limit},
-		limited{&parquet.Lz4Raw, unlz4, limit},
-		limited{parquet.LookupCompressionCodec(format.Lz4), unlz4Hadoop, limit},
+// Decode leaves the page in dst, which is where the library looks for it.
+func (l limited) Decode(dst, src []byte) ([]byte, error) {
+	page, err := l.decode(dst, src, len(dst))
+	if len(page) > 0 && &page[0] != &dst[0] {
+		copy(dst, page)
 	}
+	return dst[:len(page)], err
+}
+
+var limitedCodecs = []compress.Codec{
+	limited{&parquet.Snappy, unpack.Snappy},
+	limited{&parquet.Zstd, unpack.Zstd},
+	limited{&parquet.Gzip, gunzip},
+	limited{&parquet.Brotli, unbrotli},
+	limited{&parquet.Lz4Raw, unlz4},
+	limited{parquet.LookupCompressionCodec(format.Lz4), unlz4Hadoop},
 }
 
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
@@ -80,7 +94,7 @@ func unlz4(dst, src []byte, _ int) ([]byte, error) {
 func unlz4Hadoop(dst, src []byte, limit int) ([]byte, error) {
 	done, rest := 0, src
 	for len(rest) >= 8 {
-		plain, packed := int64(be.Uint32(rest)), int64(be.Uint32(rest[4:]))
+		plain, packed := int64(binary.BigEndian.Uint32(rest)), int64(binary.BigEndian.Uint32(rest[4:]))
 		if rest = rest[8:]; packed > int64(len(rest)) {
 			break
 		}

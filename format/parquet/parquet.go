@@ -14,10 +14,13 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"path"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/blocks"
 	"github.com/reparto/reparto/internal/logical"
 	"github.com/reparto/reparto/table"
 )
@@ -43,15 +46,17 @@ type Format struct {
 func (Format) Name() string { return "parquet" }
 
 // Detect looks for the magic number, and then for a byte that is not text, since
-// a table's first column may be named PAR1.
-func (Format) Detect(_ string, head []byte) bool {
-	return (bytes.HasPrefix(head, []byte(magic)) || bytes.HasPrefix(head, []byte(encryptedMagic))) &&
-		bytes.ContainsFunc(head, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' })
+// a table's first column may be named PAR1. It also claims a name that ends in
+// .parquet, so that a file with a damaged start is not taken for text.
+func (Format) Detect(name string, head []byte) bool {
+	return strings.EqualFold(path.Ext(name), ".parquet") ||
+		(bytes.HasPrefix(head, []byte(magic)) || bytes.HasPrefix(head, []byte(encryptedMagic))) &&
+			bytes.ContainsFunc(head, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' })
 }
 
 // Open implements [table.Format].
 func (Format) Open(file *input.File, request input.Request) (table.Reader, error) {
-	r := &reader{request: request, maxRecord: min(cmp.Or(request.MaxRecord, input.DefaultMaxRecord), 1<<30)}
+	r := &reader{request: request, maxRecord: blocks.MaxRecord(request)}
 	r.maxPage = max(r.maxRecord, minPageLimit)
 	if err := r.open(file); err != nil {
 		return nil, err
@@ -98,46 +103,4 @@ func (r *reader) Next() (input.Block[*table.Batch], error) {
 	group, line := r.groups[0], r.lines+1
 	r.groups, r.lines = r.groups[1:], r.lines+group.rows
 	return func(to input.Receiver[*table.Batch]) error { return r.decode(group, line, to) }, nil
-}
-
-func (r *reader) decode(group rowGroup, line int64, to input.Receiver[*table.Batch]) error {
-	a := assembler{limit: r.maxRecord, chunks: make([]*chunk, len(r.parquet.Metadata().RowGroups[group.index].Columns))}
-	defer a.close()
-	fields := make([]*node, len(r.fields))
-	for _, i := range r.selected {
-		fields[i] = r.fields[i]
-		for _, leaf := range fields[i].leaves {
-			a.chunks[leaf.column] = r.openChunk(group.index, leaf, fields[i], &a.err)
-		}
-	}
-
-	var rows logical.Rows
-	rows.Start(len(fields), group.first, line)
-	for range group.rows {
-		size := 0
-		for _, field := range fields {
-			var cell []byte
-			switch {
-			case field == nil:
-			case field.flat:
-				cell = a.chunks[field.column].next()
-			default:
-				cell = a.nested(field)
-			}
-			if size += len(cell); size > r.maxRecord {
-				return &input.Error{Line: rows.Line(rows.Len()), Offset: group.start, Err: logical.TooLong(r.maxRecord)}
-			}
-			rows.Append(cell)
-		}
-		if a.err != nil {
-			return a.err
-		}
-		if err := rows.End(size, to); err != nil {
-			return err
-		}
-	}
-	if a.finish(); a.err != nil {
-		return a.err
-	}
-	return rows.Flush(to)
 }

@@ -1,21 +1,15 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"strings"
-	"time"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/logical"
 )
-
-var be = binary.BigEndian
 
 // A shape is the JSON that a node's values become.
 type shape uint8
@@ -132,50 +126,4 @@ func scaleOf(unit format.TimeUnit) int {
 	default:
 		return 9
 	}
-}
-
-// appendValue spells a value. Null is empty.
-func appendValue(dst []byte, t *logical.Type, v parquet.Value) ([]byte, error) {
-	switch v.Kind() {
-	case parquet.Boolean, parquet.Int64:
-		return t.AppendInt(dst, v.Int64()), nil
-	case parquet.Int32:
-		if t.Kind == logical.Uint {
-			return t.AppendInt(dst, int64(v.Uint32())), nil
-		}
-		return t.AppendInt(dst, int64(v.Int32())), nil
-	case parquet.Int96:
-		const julian1970 = 2440588
-		words := v.Int96()
-		nanos, days := int64(words[1])<<32|int64(words[0]), int64(int32(words[2]))-julian1970
-		return t.AppendInstant(dst, time.Unix(days*24*60*60, nanos).UTC()), nil
-	case parquet.Float:
-		return cell.AppendFloat(dst, float64(v.Float()), 32), nil
-	case parquet.Double:
-		return cell.AppendFloat(dst, v.Double(), 64), nil
-	case parquet.ByteArray, parquet.FixedLenByteArray:
-		if b := v.ByteArray(); t.Kind == logical.Double && len(b) == 2 {
-			return cell.AppendFloat(dst, halfFloat(binary.LittleEndian.Uint16(b)), 32), nil
-		}
-		return t.AppendBytes(dst, v.ByteArray())
-	default:
-		return dst, nil
-	}
-}
-
-func halfFloat(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&0x1F), float64(bits&0x3FF)
-	v := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		v = math.Ldexp(fraction, -24)
-	case exponent == 0x1F && fraction == 0:
-		v = math.Inf(1)
-	case exponent == 0x1F:
-		v = math.NaN()
-	}
-	if bits>>15 != 0 {
-		return -v
-	}
-	return v
 }

@@ -12,12 +12,6 @@ import (
 	"github.com/reparto/reparto/table"
 )
 
-// A row group ends at this many rows, or bytes of cells.
-const (
-	groupRows  = 128 << 10
-	groupBytes = 32 << 20
-)
-
 // Records is the [table.Output] that writes Parquet files. Each column gets the
 // type that holds all its cells exactly, and an empty cell is null.
 func (f Format) Records(columns []string) output.Format[table.Record] {
@@ -45,11 +39,12 @@ func (r records) NewEncoder() (output.Encoder[table.Record], error) {
 }
 
 func (r records) NewWriter(w io.Writer) (io.WriteCloser, error) {
-	return logical.NewSpool(r.format.TempDir, len(r.columns), func(rows *logical.Spool) error { return r.write(w, rows) }), nil
+	finish := func(types []logical.Type, runs []logical.Run) error { return r.write(w, types, runs) }
+	return logical.NewSpool(w, r.format.TempDir, len(r.columns), finish), nil
 }
 
-func (r records) write(w io.Writer, rows *logical.Spool) error {
-	types := rows.Types()
+// write makes a row group of each run.
+func (r records) write(w io.Writer, types []logical.Type, runs []logical.Run) error {
 	spellings, err := logical.MarshalSpellings(types)
 	if err != nil {
 		return err
@@ -64,69 +59,73 @@ func (r records) write(w io.Writer, rows *logical.Spool) error {
 	if err != nil {
 		return err
 	}
-	file := &fileWriter{Writer: parquet.NewWriter(w, config), types: types, values: make([][]parquet.Value, len(types))}
-	if err := rows.Replay(file.add); err != nil {
+	file := parquet.NewWriter(w, config)
+	err = logical.InParallel(runs, func(run logical.Run) (*groupWriter, error) {
+		group := &groupWriter{ConcurrentRowGroupWriter: file.BeginRowGroup(), types: types, values: make([][]parquet.Value, len(types))}
+		return group, group.encode(run)
+	}, func(group *groupWriter) error {
+		_, err := group.Commit()
 		return err
-	}
-	if err := file.handOver(); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	return file.Close()
 }
 
-// A fileWriter turns rows into columns, a batch at a time.
-type fileWriter struct {
-	*parquet.Writer
-	types       []logical.Type
-	values      [][]parquet.Value
-	bytes       []byte // that the values point to
-	rows, total int    // in the row group
+// A groupWriter turns rows into the columns of a row group, a batch at a time.
+type groupWriter struct {
+	*parquet.ConcurrentRowGroupWriter
+	types  []logical.Type
+	values [][]parquet.Value
+	bytes  []byte // that the values point to
 }
 
-func (w *fileWriter) add(cells [][]byte) error {
-	for i, text := range cells {
-		value := parquet.NullValue().Level(0, 0, i)
-		if len(text) > 0 {
-			value = w.valueOf(&w.types[i], text).Level(0, 1, i)
-		}
-		w.values[i] = append(w.values[i], value)
-		w.total += len(text) + 1
+func (w *groupWriter) encode(run logical.Run) error {
+	if err := run.Each(w.add); err != nil {
+		return err
 	}
-	w.rows++
-	full := w.rows == groupRows || w.total >= groupBytes
-	if full || len(w.values[0]) == logical.BatchRows || len(w.bytes) >= logical.BatchBytes {
-		if err := w.handOver(); err != nil {
-			return err
-		}
+	if err := w.handOver(); err != nil {
+		return err
 	}
-	if !full {
-		return nil
-	}
-	w.rows, w.total = 0, 0
 	return w.Flush()
 }
 
-func (w *fileWriter) valueOf(t *logical.Type, text []byte) parquet.Value {
+func (w *groupWriter) add(cells [][]byte) error {
+	for i, text := range cells {
+		w.values[i] = append(w.values[i], parquet.Value{})
+		if len(text) > 0 {
+			w.set(&w.values[i][len(w.values[i])-1], &w.types[i], text)
+		}
+	}
+	if len(w.values[0]) < logical.BatchRows && len(w.bytes) < logical.BatchBytes {
+		return nil
+	}
+	return w.handOver()
+}
+
+// set makes v the value of a cell that is not empty.
+func (w *groupWriter) set(v *parquet.Value, t *logical.Type, text []byte) {
 	start := len(w.bytes)
 	switch {
 	case t.Kind == logical.Text:
 		w.bytes = append(w.bytes, text...)
-		return parquet.ByteArrayValue(w.bytes[start:])
+		*v = parquet.ByteArrayValue(w.bytes[start:]).Level(0, 1, 0)
 	case t.Precision > logical.NarrowDigits:
 		w.bytes = t.AppendUnscaled(w.bytes, text)
-		return parquet.FixedLenByteArrayValue(w.bytes[start:])
+		*v = parquet.FixedLenByteArrayValue(w.bytes[start:]).Level(0, 1, 0)
 	case t.Kind == logical.Bool:
-		return parquet.BooleanValue(t.Int(text) != 0)
+		*v = parquet.BooleanValue(t.Int(text) != 0).Level(0, 1, 0)
 	case t.Kind == logical.Double:
-		return parquet.DoubleValue(logical.Float(text))
+		*v = parquet.DoubleValue(logical.Float(text)).Level(0, 1, 0)
 	case t.Kind == logical.Date:
-		return parquet.Int32Value(int32(t.Int(text)))
+		*v = parquet.Int32Value(int32(t.Int(text))).Level(0, 1, 0)
 	default:
-		return parquet.Int64Value(t.Int(text))
+		*v = parquet.Int64Value(t.Int(text)).Level(0, 1, 0)
 	}
 }
 
-func (w *fileWriter) handOver() error {
+func (w *groupWriter) handOver() error {
 	for i, column := range w.ColumnWriters() {
 		if _, err := column.WriteRowValues(w.values[i]); err != nil {
 			return err

@@ -2,8 +2,6 @@ package logical
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"strconv"
 	"time"
 
@@ -25,11 +23,11 @@ const (
 // A survey finds the type of a column from all its cells. A type qualifies only
 // if every cell would read back exactly as it is.
 type survey struct {
-	seen   bool
-	not    uint8 // a bit for each Kind that some cell rules out
-	whole  int   // the most digits before a point
-	places []int // as in Spelling, with -1 where no cell says
-	stamp  stamp // the first timestamp
+	seen         bool
+	not          uint8 // a bit for each Kind that some cell rules out
+	whole        int   // the most digits before a point
+	places       []int // as in Spelling, with -1 where no cell says
+	space, local bool  // as in the first timestamp
 }
 
 func (s *survey) add(cell []byte) {
@@ -39,6 +37,23 @@ func (s *survey) add(cell []byte) {
 	}
 	s.not |= ^s.kindsOf(cell)
 	s.seen = true
+}
+
+// merge adds what a survey of other cells found.
+func (s *survey) merge(other *survey) {
+	if !s.seen {
+		*s = *other
+		return
+	}
+	s.not, s.whole = s.not|other.not, max(s.whole, other.whole)
+	if other.seen && (s.space != other.space || s.local != other.local) {
+		s.not |= 1 << Timestamp
+	}
+	for needed, places := range other.places {
+		if places >= 0 && !s.spell(needed, places) {
+			s.not |= 1<<Decimal | 1<<Timestamp
+		}
+	}
 }
 
 // kindsOf returns a bit for each Kind that can hold the cell.
@@ -51,9 +66,9 @@ func (s *survey) kindsOf(cell []byte) (kinds uint8) {
 			return 1 << Date
 		}
 		if !s.seen {
-			s.stamp = at
+			s.space, s.local = at.space, at.local
 		}
-		if at.space == s.stamp.space && at.local == s.stamp.local && s.spell(at.fraction) {
+		if at.space == s.space && at.local == s.local && s.spell(significant(at.fraction), len(at.fraction)) {
 			return 1 << Timestamp
 		}
 		return 0
@@ -69,30 +84,30 @@ func (s *survey) kindsOf(cell []byte) (kinds uint8) {
 
 func (s *survey) kindsOfNumber(cell, whole, fraction []byte) (kinds uint8) {
 	s.whole = max(s.whole, len(whole))
-	if len(whole)+len(fraction) <= wideDigits && s.spell(fraction) {
+	needed := significant(fraction)
+	if len(whole)+len(fraction) <= wideDigits && s.spell(needed, len(fraction)) {
 		kinds = 1 << Decimal
 	}
 	if len(fraction) == 0 && (len(whole) <= NarrowDigits || isInt(cell)) {
 		kinds |= 1 << Int
 	}
 	short := len(whole)+len(fraction) <= floatDigits && len(fraction) <= 9
-	if s.not&(1<<Double) == 0 && significant(fraction) == len(fraction) && (short || isFloat(cell)) {
+	if s.not&(1<<Double) == 0 && needed == len(fraction) && (short || isFloat(cell)) {
 		kinds |= 1 << Double
 	}
 	return kinds
 }
 
-// spell notes how many places a fraction has. It reports false if another cell
-// wrote such a fraction otherwise, as 1.10 and 1.1 do.
-func (s *survey) spell(fraction []byte) bool {
-	needed := significant(fraction)
+// spell notes the places of a fraction that needs only some. It reports false
+// if another cell wrote such a fraction otherwise, as 1.10 and 1.1 do.
+func (s *survey) spell(needed, places int) bool {
 	for len(s.places) <= needed {
 		s.places = append(s.places, -1)
 	}
 	if s.places[needed] < 0 {
-		s.places[needed] = len(fraction)
+		s.places[needed] = places
 	}
-	return s.places[needed] == len(fraction)
+	return s.places[needed] == places
 }
 
 func (s *survey) result() Type {
@@ -117,7 +132,7 @@ func (s *survey) result() Type {
 			}
 			return t
 		case kind == Timestamp:
-			return Type{Kind: kind, Scale: microPlaces, Local: s.stamp.local, Spelling: Spelling{Places: s.places, Space: s.stamp.space}}
+			return Type{Kind: kind, Scale: microPlaces, Local: s.local, Spelling: Spelling{Places: s.places, Space: s.space}}
 		default:
 			return Type{Kind: kind}
 		}
@@ -180,82 +195,30 @@ func parseStamp(cell []byte) (s stamp, ok bool) {
 	if len(cell) < date || cell[4] != '-' {
 		return s, false
 	}
-	layout := time.DateOnly
 	if s.dateOnly = len(cell) == date; !s.dateOnly {
 		cell, ok = bytes.CutSuffix(cell, []byte("Z"))
-		if len(cell) < both || cell[date+3] != ':' || !isDigit(cell[date+1]) {
+		if len(cell) < both || cell[date] != 'T' && cell[date] != ' ' {
 			return s, false
 		}
-		s.local, s.space, layout = !ok, cell[date] == ' ', "2006-01-02T15:04:05"
-		if s.space {
-			layout = time.DateTime
+		s.local, s.space = !ok, cell[date] == ' '
+	}
+	micros := int64(0)
+	if len(cell) > both {
+		s.fraction = cell[both+1:]
+		if n := len(s.fraction); cell[both] != '.' || n == 0 || n > 9 || countDigits(s.fraction) < n || significant(s.fraction) > microPlaces {
+			return s, false
 		}
-		if len(cell) > both {
-			if s.fraction = cell[both+1:]; cell[both] != '.' || len(s.fraction) > 9 || significant(s.fraction) > microPlaces {
-				return s, false
-			}
+		digits := s.fraction[:significant(s.fraction)]
+		for _, digit := range digits {
+			micros = 10*micros + int64(digit-'0')
 		}
+		micros *= powers[microPlaces-len(digits)]
 	}
-	at, err := time.Parse(layout, mem.String(cell))
-	s.micros = at.UnixMicro()
-	return s, err == nil && at.Year() > 0
-}
-
-// Int returns the integer that stores a cell of a Bool, Int, Date, Timestamp or
-// narrow Decimal column. The cell is one that the type was found from.
-func (t *Type) Int(cell []byte) int64 {
-	switch t.Kind {
-	case Bool:
-		if cell[0] == 't' {
-			return 1
-		}
-		return 0
-	case Date:
-		at, _ := parseStamp(cell)
-		return at.micros / (secondsPerDay * 1e6)
-	case Timestamp:
-		at, _ := parseStamp(cell)
-		return at.micros
-	default:
-		_, lo := t.unscaled(cell)
-		return int64(lo)
-	}
-}
-
-// Float returns the value of a cell of a Double column.
-func Float(cell []byte) float64 {
-	v, _ := strconv.ParseFloat(mem.String(cell), 64)
-	return v
-}
-
-// AppendUnscaled appends the 16 big-endian bytes that store a cell of a Decimal column.
-func (t *Type) AppendUnscaled(dst, cell []byte) []byte {
-	hi, lo := t.unscaled(cell)
-	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, hi), lo)
-}
-
-func (t *Type) unscaled(cell []byte) (hi, lo uint64) {
-	push := func(digit byte) {
-		over, tens := bits.Mul64(lo, 10)
-		var carry uint64
-		lo, carry = bits.Add64(tens, uint64(digit), 0)
-		hi = hi*10 + over + carry
-	}
-	padding := t.Scale
-	for i, c := range cell {
-		if isDigit(c) {
-			push(c - '0')
-		} else if c == '.' {
-			padding -= len(cell) - i - 1
-		}
-	}
-	for range padding {
-		push(0)
-	}
-	if cell[0] == '-' {
-		var borrow uint64
-		lo, borrow = bits.Sub64(0, lo, 0)
-		hi = -hi - borrow
-	}
-	return hi, lo
+	// Package time has a fast path for this layout alone.
+	text := [...]byte{date: 'T', '0', '0', ':', '0', '0', ':', '0', '0', 'Z'}
+	copy(text[:both], cell)
+	text[date] = 'T'
+	at, err := time.Parse(time.RFC3339, string(text[:]))
+	s.micros = at.UnixMicro() + micros
+	return s, err == nil && text[0]|text[1]|text[2]|text[3] > '0'
 }

@@ -49,19 +49,6 @@ type Type struct {
 	Spelling  Spelling
 }
 
-// A Spelling is how a column's cells were written, kept in a file's metadata so
-// that they read back the same. It cannot change a value.
-type Spelling struct {
-	// Places has, for each number of places that a value needs, the number that
-	// it was written with. [0 2 2] spells 3, 2.50 and 2.25.
-	Places []int `json:"places,omitempty"`
-	// Space says that a space, not a T, parts a date from its time.
-	Space bool `json:"space,omitempty"`
-}
-
-// SpellingKey is the metadata key of a JSON array with each column's Spelling.
-const SpellingKey = "reparto.spelling"
-
 // AppendInt spells a value that is stored as an integer.
 func (t *Type) AppendInt(dst []byte, v int64) []byte {
 	switch t.Kind {
@@ -72,20 +59,25 @@ func (t *Type) AppendInt(dst []byte, v int64) []byte {
 	case Decimal:
 		return t.placePoint(strconv.AppendInt(dst, v, 10), len(dst))
 	case Date:
-		return time.Unix(v*secondsPerDay, 0).UTC().AppendFormat(dst, time.DateOnly)
+		dst = appendSeconds(dst, time.Unix(v*secondsPerDay, 0).UTC())
+		return dst[:len(dst)-clockSize]
 	case Timestamp:
 		return t.AppendInstant(dst, t.instant(v))
 	case Time:
-		if v == 0 || v != secondsPerDay*powers[t.Scale] {
-			return t.appendClock(dst, t.instant(v))
+		if v == secondsPerDay*powers[t.Scale] {
+			return append(dst, "24:00:00"...)
 		}
-		return append(dst, "24:00:00"...)
+		at := t.instant(v)
+		return t.appendFraction(at.AppendFormat(dst, time.TimeOnly), at)
 	default:
 		return strconv.AppendInt(dst, v, 10)
 	}
 }
 
-const secondsPerDay = 24 * 60 * 60
+const (
+	secondsPerDay = 24 * 60 * 60
+	clockSize     = len("T15:04:05")
+)
 
 var powers = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
 
@@ -95,18 +87,26 @@ func (t *Type) instant(v int64) time.Time {
 
 // AppendInstant spells a Timestamp, which is in UTC, as RFC 3339 does.
 func (t *Type) AppendInstant(dst []byte, at time.Time) []byte {
-	dst = append(at.AppendFormat(dst, time.DateOnly), 'T')
-	if t.Spelling.Space {
-		dst[len(dst)-1] = ' '
+	if dst = appendSeconds(dst, at); t.Spelling.Space {
+		dst[len(dst)-clockSize] = ' '
 	}
-	if dst = t.appendClock(dst, at); t.Local {
+	if dst = t.appendFraction(dst, at); t.Local {
 		return dst
 	}
 	return append(dst, 'Z')
 }
 
-func (t *Type) appendClock(dst []byte, at time.Time) []byte {
-	dst = at.AppendFormat(dst, time.TimeOnly)
+// appendSeconds spells a time in UTC, with no zone. Package time has a fast
+// path for this layout alone.
+func appendSeconds(dst []byte, at time.Time) []byte {
+	dst = at.AppendFormat(dst, time.RFC3339)
+	return dst[:len(dst)-len("Z")]
+}
+
+func (t *Type) appendFraction(dst []byte, at time.Time) []byte {
+	if at.Nanosecond() == 0 && (len(t.Spelling.Places) == 0 || t.Spelling.Places[0] == 0) {
+		return dst
+	}
 	point := len(dst)
 	dst = strconv.AppendInt(dst, 1e9+int64(at.Nanosecond()), 10)
 	dst[point] = '.'
@@ -124,7 +124,11 @@ func (t *Type) placePoint(dst []byte, start int) []byte {
 	for len(dst)-start <= t.Scale {
 		dst = slices.Insert(dst, start, '0')
 	}
-	return t.trimPlaces(slices.Insert(dst, len(dst)-t.Scale, '.'), t.Scale, t.Scale)
+	dst = append(dst, '.')
+	for i := len(dst) - 1; i >= len(dst)-t.Scale; i-- {
+		dst[i-1], dst[i] = dst[i], dst[i-1]
+	}
+	return t.trimPlaces(dst, t.Scale, t.Scale)
 }
 
 // trimPlaces drops zeros from the places that end dst: as many as the Spelling

@@ -37,6 +37,9 @@ func ReadAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
 	}
 }
 
+// maxSnappyRatio is above what the format allows: 64 bytes from 3.
+const maxSnappyRatio = 22
+
 // Snappy is the Func for one block of Snappy, with no framing.
 func Snappy(dst, src []byte, limit int) ([]byte, error) {
 	size, err := snappy.DecodedLen(src)
@@ -45,6 +48,9 @@ func Snappy(dst, src []byte, limit int) ([]byte, error) {
 	}
 	if size > limit {
 		return nil, tooLarge(limit)
+	}
+	if size/maxSnappyRatio > len(src) {
+		return nil, snappy.ErrCorrupt
 	}
 	return snappy.Decode(slices.Grow(dst[:0], size)[:size], src)
 }
