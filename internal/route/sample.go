@@ -17,7 +17,12 @@ type Sample struct {
 	threshold atomic.Uint64
 	mu        sync.Mutex
 	picks     []Pick
+	bytes     int // of the picks' groups
 }
+
+// maxSampleBytes makes a sample of long keys smaller. It is no share of the
+// run's memory, because the limits must not depend on that.
+const maxSampleBytes = 32 << 20
 
 // A Pick is one pair of a Sample.
 type Pick struct {
@@ -40,7 +45,8 @@ func (s *Sample) Wants(draw uint64) bool { return draw <= s.threshold.Load() }
 func (s *Sample) Add(draw uint64, group []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.picks = append(s.picks, Pick{draw, bytes.Clone(group)}); len(s.picks) >= 2*s.size {
+	s.picks, s.bytes = append(s.picks, Pick{draw, bytes.Clone(group)}), s.bytes+len(group)
+	if len(s.picks) >= 2*s.size || s.bytes >= 2*maxSampleBytes {
 		s.trim()
 	}
 }
@@ -51,8 +57,10 @@ func (s *Sample) Picks() []Pick {
 	return s.picks
 }
 
+// trim keeps the lowest draws, up to and with the one that reaches either bound.
+// So the sample of some samples is that of all their pairs.
 func (s *Sample) trim() {
-	if len(s.picks) <= s.size {
+	if len(s.picks) < s.size && s.bytes < maxSampleBytes {
 		return
 	}
 	slices.SortFunc(s.picks, func(a, b Pick) int {
@@ -61,8 +69,12 @@ func (s *Sample) trim() {
 		}
 		return bytes.Compare(a.Group, b.Group)
 	})
-	s.picks = slices.Delete(s.picks, s.size, len(s.picks))
-	s.threshold.Store(s.picks[s.size-1].Draw)
+	kept := 0
+	for s.bytes = 0; kept < s.size && s.bytes < maxSampleBytes; kept++ {
+		s.bytes += len(s.picks[kept].Group)
+	}
+	s.picks = slices.Delete(s.picks, kept, len(s.picks))
+	s.threshold.Store(s.picks[kept-1].Draw)
 }
 
 // Limits returns the first group of each part but the first. There are fewer
