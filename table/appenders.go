@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strconv"
 	"time"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/reparto/reparto/decimal"
@@ -35,6 +36,9 @@ func appenderOf(t reflect.Type) (appender, error) {
 	case timeType:
 		return appendTime, nil
 	}
+	if isOrText(t) {
+		return optionalAppender(t)
+	}
 	if own := appenderByMethod(t); own != nil {
 		return own, nil
 	}
@@ -43,21 +47,78 @@ func appenderOf(t reflect.Type) (appender, error) {
 		return appenderOfKind[kind], nil
 	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		return appendString, nil // a slice begins as a string does
-	case kind == reflect.Pointer:
-		if target, err := appenderOf(t.Elem()); target != nil || err != nil {
-			return throughPointer(target), err
-		}
-		fallthrough
-	case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map || kind == reflect.Interface:
-		return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
-			text := bytes.NewBuffer(dst)
-			encoder := json.NewEncoder(text)
-			encoder.SetEscapeHTML(false)
-			err := encoder.Encode(reflect.NewAt(t, p).Interface())
-			return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
-		}, nil
+	case kind == reflect.Pointer && (t.Name() == "" || t.Elem().Kind() != reflect.Pointer): // or it may point to itself
+		target, err := cellAppender(t.Elem())
+		return throughPointer(target), err
+	case kind == reflect.Interface:
+		return dynamicAppender(t), nil
+	case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map:
+		return jsonAppender(t), nil
 	}
 	return nil, fmt.Errorf("a %s cannot be written as a cell; give it a String method, or tag the field `col:\"-\"`", t)
+}
+
+// cellAppender writes even a struct as one cell.
+func cellAppender(t reflect.Type) (appender, error) {
+	if isNull(t) {
+		return optionalAppender(t)
+	}
+	own, err := appenderOf(t)
+	if own == nil && err == nil {
+		own = jsonAppender(t)
+	}
+	return own, err
+}
+
+// optionalAppender writes a Null or an OrText.
+func optionalAppender(t reflect.Type) (appender, error) {
+	appendValue, err := cellAppender(t.Field(0).Type)
+	valid, text, hasText := t.Field(1).Offset, t.Field(t.NumField()-1).Offset, isOrText(t)
+	return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+		switch {
+		case *(*bool)(unsafe.Add(p, valid)):
+			return appendValue(dst, p)
+		case hasText:
+			return appendString(dst, unsafe.Add(p, text))
+		}
+		return dst, nil
+	}, err
+}
+
+// dynamicAppender writes what an interface holds.
+func dynamicAppender(t reflect.Type) appender {
+	return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+		held := reflect.NewAt(t, p).Elem().Elem()
+		if !held.IsValid() {
+			return dst, nil
+		}
+		appendHeld, err := cellAppender(held.Type())
+		if err != nil {
+			return dst, err
+		}
+		addressable := reflect.New(held.Type())
+		addressable.Elem().Set(held)
+		return appendHeld(dst, addressable.UnsafePointer())
+	}
+}
+
+// jsonAppender writes a nil slice or map as an empty one.
+func jsonAppender(t reflect.Type) appender {
+	empty := map[reflect.Kind]string{reflect.Slice: "[]", reflect.Map: "{}"}[t.Kind()]
+	return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+		value := reflect.NewAt(t, p)
+		if empty != "" && value.Elem().IsNil() {
+			return append(dst, empty...), nil
+		}
+		text := bytes.NewBuffer(dst)
+		encoder := json.NewEncoder(text)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(value.Interface()); err != nil {
+			return dst, err
+		}
+		with := bytes.TrimSuffix(text.Bytes(), []byte("\n"))
+		return with, checkText(with[len(dst):])
+	}
 }
 
 // appenderByMethod leaves a struct of exported fields to them, since its methods
@@ -88,12 +149,18 @@ func appenderByMethod(t reflect.Type) appender {
 			return append(dst, text...), checkText(text)
 		}
 	case fmt.Stringer:
-		return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
-			text := mem.Rebind(model, p).String()
-			return append(dst, text...), checkText(mem.Bytes(text))
-		}
+		return textAppender(model, fmt.Stringer.String)
+	case error:
+		return textAppender(model, error.Error)
 	}
 	return nil
+}
+
+func textAppender[I any](model I, method func(I) string) appender {
+	return func(dst []byte, p unsafe.Pointer) ([]byte, error) {
+		text := method(mem.Rebind(model, p))
+		return append(dst, text...), checkText(mem.Bytes(text))
+	}
 }
 
 func throughPointer(target appender) appender {
@@ -130,9 +197,9 @@ func appendTime(dst []byte, p unsafe.Pointer) ([]byte, error) {
 	return cell.AppendTime(dst, *(*time.Time)(p)), nil
 }
 
-// checkText refuses the one byte that would pass for the end of a cell.
+// checkText refuses what would not read back, such as a Gap, which would end the cell.
 func checkText(text []byte) error {
-	if bytes.IndexByte(text, Gap) >= 0 {
+	if !utf8.Valid(text) {
 		return fmt.Errorf("%s is not UTF-8 text; encode binary data, as with hex.EncodeToString", cell.Quote(text))
 	}
 	return nil

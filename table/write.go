@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -17,11 +18,18 @@ import (
 //
 // A Null that is not valid is empty, as is a nil pointer. A time is a date if it
 // is midnight in UTC, and otherwise as in RFC 3339. A type with an AppendText,
-// MarshalText or String method is written by that. A slice, array or map is JSON.
+// MarshalText, String or Error method is written by that. A slice, array or map
+// is JSON, and so is a struct behind a pointer. Text must be UTF-8.
 func Write[T any](to Output) output.Format[T] {
 	var l rowLayout
 	l.add(reflect.TypeFor[T](), 0, []string{"value"}, nil)
-	return &structWriter[T]{l, to(l.names())}
+	names := l.names()
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			l.fail(fmt.Errorf("%s has two columns named %q; rename one with a col tag", reflect.TypeFor[T](), name))
+		}
+	}
+	return &structWriter[T]{l, to(names)}
 }
 
 // A rowLayout is the cells of a type, in order.
@@ -44,10 +52,12 @@ func (l *rowLayout) add(t reflect.Type, offset uintptr, path []string, valid []u
 	}
 	appendCell, err := appenderOf(t)
 	if appendCell != nil || err != nil {
-		if l.cells = append(l.cells, cellLayout{path, valid, offset, appendCell}); l.err == nil {
-			l.err = err
-		}
+		l.cells = append(l.cells, cellLayout{path, valid, offset, appendCell})
+		l.fail(err)
 		return
+	}
+	if t.Size() > 0 && !slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported) {
+		l.fail(errNoColumns(t))
 	}
 	for sf := range t.Fields() {
 		name, _, _ := strings.Cut(sf.Tag.Get("col"), ",")
@@ -57,6 +67,12 @@ func (l *rowLayout) add(t reflect.Type, offset uintptr, path []string, valid []u
 		if name != "-" && (sf.IsExported() || sf.Anonymous && sf.Type.Kind() == reflect.Struct) {
 			l.add(sf.Type, offset+sf.Offset, append(slices.Clip(path), name), valid)
 		}
+	}
+}
+
+func (l *rowLayout) fail(err error) {
+	if l.err == nil {
+		l.err = err
 	}
 }
 
