@@ -36,7 +36,14 @@ compression, separator, decimal mark and date form are found from each file.`,
 	root.AddCommand(
 		airCommand(p),
 		censusCommand(p),
+		groupCommand(p),
+		topCommand(p),
+		sortCommand(p),
+		partitionCommand(p),
+		joinCommand(p),
+		distinctCommand(p),
 		wordsCommand(p),
+		catCommand(p),
 		inspectCommand(p),
 	)
 	return root

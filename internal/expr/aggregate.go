@@ -75,4 +75,6 @@ func (c compiler) newAggregate(n *node) (a *Aggregate, err error) {
 }
 
 // Same reports whether two expressions were written alike.
-func (x *Expr) Same(y *Expr) bool { return x.node.String() == y.node.String() }
+func (x *Expr) Same(y *Expr) bool {
+	return x.kind == kindCell && y.kind == kindCell && x.cell == y.cell || x.node.String() == y.node.String()
+}

@@ -42,6 +42,16 @@ type Scope struct {
 
 	// Aggregates lists the different calls that CompileOverGroups has met.
 	Aggregates []*Aggregate
+	// Kept lists the columns that CompileOverKept has met.
+	Kept []Kept
+}
+
+// A Kept is a column whose cell has outlived its row. Whoever evaluates an
+// expression puts its value in [Env.Results], at its index in [Scope.Kept].
+type Kept struct {
+	Column int
+	// Operand says that the cell is more than passed through.
+	Operand bool
 }
 
 // NewScope returns a Scope for a table with these columns. A table with none
@@ -76,6 +86,9 @@ type Expr struct {
 // Cell returns the index in a Row of an expression that is a bare column.
 func (x *Expr) Cell() (int, bool) { return x.cell, x.kind == kindCell }
 
+// Header returns the table's name for an expression that is a bare column.
+func (s *Scope) Header(x *Expr) string { return s.headers[x.cell] }
+
 // Compile compiles an expression over rows.
 func (s *Scope) Compile(item Item) (*Expr, error) { return compiler{Scope: s}.item(item) }
 
@@ -84,13 +97,9 @@ func (s *Scope) CompileOverGroups(item Item) (*Expr, error) {
 	return compiler{Scope: s, overGroups: true}.item(item)
 }
 
-// CompileCondition compiles an expression that has to be true or false.
-func (s *Scope) CompileCondition(item Item) (*Expr, error) {
-	x, err := s.Compile(item)
-	if err != nil {
-		return nil, err
-	}
-	return x, isCondition(x)
+// CompileOverKept compiles an expression over cells from several rows, which it adds to Kept.
+func (s *Scope) CompileOverKept(item Item) (*Expr, error) {
+	return compiler{Scope: s, overKept: true}.item(item)
 }
 
 // Column returns the expression for a column of the table.
@@ -116,6 +125,7 @@ func (s *Scope) Hint(text string, err error) error {
 type compiler struct {
 	*Scope
 	overGroups bool
+	overKept   bool
 	root       *node
 }
 
@@ -132,7 +142,7 @@ func (c compiler) item(item Item) (*Expr, error) {
 func (c compiler) compile(n *node) (x *Expr, err error) {
 	switch n.op {
 	case opColumn:
-		x, err = c.column(n.text)
+		x, err = c.column(n)
 	case opNumber:
 		if slices.Contains(c.columns, n.text) {
 			return nil, fmt.Errorf("%s is a number and also a column; write `%[1]s` for the column, or 0%[1]s for the number", n.text)
@@ -186,17 +196,21 @@ func (c compiler) apply(operands []*node, build func(args []*Expr) (*Expr, error
 func (c compiler) now(evaluate func(e *Env)) error {
 	e := c.NewEnv()
 	evaluate(e)
-	return errors.Unwrap(e.err)
+	return e.Reason()
 }
 
-func (c compiler) column(name string) (*Expr, error) {
-	header := name
+func (c compiler) column(n *node) (_ *Expr, err error) {
+	name, header, index := n.text, n.text, -1
 	if len(c.columns) > 0 {
-		index, err := table.FindColumn(c.columns, name)
-		if err != nil {
+		if index, err = table.FindColumn(c.columns, name); err != nil {
 			return nil, err
 		}
 		header = c.columns[index]
+	}
+	if c.overKept {
+		i := len(c.Kept)
+		c.Kept = append(c.Kept, Kept{index, n != c.root})
+		return &Expr{Name: header, kind: kindAny, eval: func(e *Env) Value { return e.Results[i] }}, nil
 	}
 	if c.overGroups {
 		return nil, fmt.Errorf("a group has many values of %s; put it in an aggregate, as in sum(%[1]s) or first(%[1]s)", quoteName(name))

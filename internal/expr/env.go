@@ -2,6 +2,7 @@ package expr
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -35,6 +36,9 @@ func (e *Env) Start(row table.Row) {
 
 // Err returns the first failure since Start, as an error that rejects the row.
 func (e *Env) Err() error { return e.err }
+
+// Reason is Err for an expression that has no row to blame.
+func (e *Env) Reason() error { return errors.Unwrap(e.err) }
 
 func (e *Env) check(err error) {
 	if err != nil && e.err == nil {
@@ -241,22 +245,27 @@ func (e *Env) AppendCell(dst []byte, x *Expr) []byte {
 	}
 }
 
-// AppendKept appends x in a form that outlives its row, for [Env.Restore]. With
-// read set, a cell keeps the number or date that it is by its file's conventions.
-func (e *Env) AppendKept(dst []byte, x *Expr, read bool) (_ []byte, empty bool) {
+// AppendKept appends x in a form that outlives its row, for [Env.Restore]. An
+// operand keeps the number or date that it is by its file's conventions.
+// Anything else stays as it was typed.
+func (e *Env) AppendKept(dst []byte, x *Expr, operand bool) (_ []byte, empty bool) {
 	v := x.eval(e)
 	var reading Value
-	if read || v.Kind == Number || v.Kind == Date {
+	if operand || v.Kind == Number || v.Kind == Date {
 		reading = e.read(v)
 	}
 	text := e.text(v)
-	return append(reading.AppendBinary(dst), text...), len(text) == 0
+	if empty = len(text) == 0; v.Kind == kindCell && !operand {
+		text = e.row.Raw(int(v.At))
+	}
+	return append(reading.AppendBinary(dst), text...), empty
 }
 
-// Restore returns the value that [Env.AppendKept] wrote.
-func (e *Env) Restore(kept string) Value {
-	start := len(e.buffer)
-	e.buffer = append(e.buffer, kept...)
-	reading, spelling := CutValue(e.buffer[start:])
+// Restore returns the value that [Env.AppendKept] wrote, or for nothing a missing one.
+func (e *Env) Restore(kept []byte) Value {
+	if len(kept) == 0 {
+		return Value{}
+	}
+	reading, spelling := CutValue(kept)
 	return e.newText(text{bytes: spelling, reading: reading})
 }

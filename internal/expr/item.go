@@ -52,6 +52,9 @@ func ParseList(text string) ([]Item, error) {
 // Word returns the text of an item that is only a name.
 func (it Item) Word() (string, bool) { return it.root.text, it.root.op == opColumn }
 
+// Same reports whether two items have one expression.
+func (it Item) Same(other Item) bool { return it.root.String() == other.root.String() }
+
 // Sides returns the two sides of "a = b", or else the item twice.
 func (it Item) Sides() (left, right Item) {
 	if it.root.op != "==" {

@@ -47,12 +47,12 @@ func (e *Env) appendKey(dst Key, v Value) Key {
 
 // Reverse makes the key's last value, which begins at start, sort in descending order.
 func (k Key) Reverse(start int) Key {
-	Invert(k[start:])
+	invert(k[start:])
 	return slices.Insert(k, start, markDescending)
 }
 
-// Invert reverses the order of keys.
-func Invert(key []byte) {
+// invert reverses the order of keys.
+func invert(key []byte) {
 	for i := range key {
 		key[i] = ^key[i]
 	}
@@ -63,8 +63,43 @@ func (k Key) IsEmpty() bool { return k[0] == emptyKey[0] }
 
 var emptyKey = table.AppendTextKey(nil, nil)
 
-// CutText appends the first value as it was typed, and returns the others.
-func (k Key) CutText(dst []byte) (text []byte, rest Key, err error) {
+// HasEmpty reports whether any value is missing or empty.
+func (k Key) HasEmpty() bool {
+	var buffer [64]byte
+	for len(k) > 0 && !k.IsEmpty() {
+		_, k, _ = k.cutText(buffer[:0])
+	}
+	return len(k) > 0
+}
+
+// AppendCells appends the values as they were typed.
+func (k Key) AppendCells(record table.Record) (_ table.Record, err error) {
+	for len(k) > 0 && err == nil {
+		if record, k, err = k.cutText(record); len(k) > 0 {
+			record = append(record, table.Gap)
+		}
+	}
+	return record, err
+}
+
+// AppendAscending appends value i, undoing any [Key.Reverse].
+func (k Key) AppendAscending(dst Key, i int) Key {
+	var buffer [64]byte
+	for range i {
+		_, k, _ = k.cutText(buffer[:0])
+	}
+	_, rest, _ := k.cutText(buffer[:0])
+	value := k[:len(k)-len(rest)]
+	if value[0] != markDescending {
+		return append(dst, value...)
+	}
+	dst = append(dst, value[1:]...)
+	invert(dst[len(dst)-len(value)+1:])
+	return dst
+}
+
+// cutText appends the first value as it was typed, and returns the others.
+func (k Key) cutText(dst []byte) (text []byte, rest Key, err error) {
 	switch {
 	case len(k) == 0:
 		return dst, nil, errors.New("a key is too short")
@@ -72,8 +107,8 @@ func (k Key) CutText(dst []byte) (text []byte, rest Key, err error) {
 		k = k[3:]
 	case k[0] == markDescending:
 		ascending := Key(bytes.Clone(k[1:]))
-		Invert(ascending)
-		text, rest, err = ascending.CutText(dst)
+		invert(ascending)
+		text, rest, err = ascending.cutText(dst)
 		return text, k[len(k)-len(rest):], err
 	}
 	return table.AppendKeyText(dst, k)
@@ -81,13 +116,6 @@ func (k Key) CutText(dst []byte) (text []byte, rest Key, err error) {
 
 // String shows the values, for messages and reports.
 func (k Key) String() string {
-	var values []string
-	for len(k) > 0 {
-		text, rest, err := k.CutText(nil)
-		if err != nil {
-			break
-		}
-		values, k = append(values, string(text)), rest
-	}
-	return strings.Join(values, ", ")
+	record, _ := k.AppendCells(nil)
+	return strings.Join(record.Strings(), ", ")
 }

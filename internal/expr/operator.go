@@ -13,11 +13,11 @@ func (c compiler) operator(n *node, args []*Expr) (*Expr, error) {
 	a, b := args[0], args[len(args)-1]
 	switch n.op {
 	case "not":
-		return condition(func(e *Env) bool { return !e.Truth(a) }), isCondition(a)
+		return condition(func(e *Env) bool { return !e.Truth(a) }), CheckCondition(a)
 	case "and":
-		return condition(func(e *Env) bool { return e.Truth(a) && e.Truth(b) }), cmp.Or(isCondition(a), isCondition(b))
+		return condition(func(e *Env) bool { return e.Truth(a) && e.Truth(b) }), cmp.Or(CheckCondition(a), CheckCondition(b))
 	case "or":
-		return condition(func(e *Env) bool { return e.Truth(a) || e.Truth(b) }), cmp.Or(isCondition(a), isCondition(b))
+		return condition(func(e *Env) bool { return e.Truth(a) || e.Truth(b) }), cmp.Or(CheckCondition(a), CheckCondition(b))
 	case opChoice:
 		then := args[1]
 		return &Expr{kind: kindAny, eval: func(e *Env) Value {
@@ -25,7 +25,7 @@ func (c compiler) operator(n *node, args []*Expr) (*Expr, error) {
 				return then.eval(e)
 			}
 			return b.eval(e)
-		}}, isCondition(a)
+		}}, CheckCondition(a)
 	case "==", "!=":
 		if a.constant {
 			a, b = b, a
@@ -59,7 +59,8 @@ func condition(test func(*Env) bool) *Expr {
 	return &Expr{kind: kindTruth, eval: func(e *Env) Value { return truthValue(test(e)) }}
 }
 
-func isCondition(x *Expr) error {
+// CheckCondition fails for an expression that cannot be true or false.
+func CheckCondition(x *Expr) error {
 	if x.kind == Number || x.kind == Date || x.kind == kindText && x.constant {
 		return fmt.Errorf("%s is not a condition; compare it with something", x.node)
 	}

@@ -1,0 +1,220 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/internal/expr"
+	"github.com/reparto/reparto/internal/frame"
+	"github.com/reparto/reparto/pattern"
+	"github.com/reparto/reparto/table"
+)
+
+// A half is what one side gives to a joined row.
+type half struct {
+	// Cells are its columns, unless --select chooses them.
+	Cells table.Record
+	// Kept has a frame for each of its cells that an expression reads.
+	Kept []byte
+}
+
+// A rightRow has, where it may be printed unmatched, the left half to go with
+// it: empty but for the key.
+type rightRow struct{ Own, Left half }
+
+// A halfPlan makes halves from the rows of one side.
+type halfPlan struct {
+	cells []term
+	whole bool // the cells are the whole row
+	kept  []keptTerm
+}
+
+type keptTerm struct {
+	*expr.Expr // nil for a missing value
+	operand    bool
+	result     int // its index in Env.Results
+}
+
+type join struct {
+	kind        pattern.Kind
+	left, right *rows
+	keys        [2][]term
+	// sharedWith maps a column of the left to the one of the right that it is joined on.
+	sharedWith map[string]string
+	others     []string // the right's other columns
+
+	scope           *expr.Scope // of the joined row
+	where, selected []term
+
+	leftPlan, rightPlan, standIn halfPlan
+}
+
+// Join pairs the rows of two inputs that agree on some keys. An empty key matches nothing.
+func Join(left, right Input, options Options, kind pattern.Kind, on []string) (Result, error) {
+	j := &join{kind: kind, sharedWith: map[string]string{}}
+	j.left = &rows{Input: left, scope: expr.NewScope(left.Columns, options.Options)}
+	j.right = &rows{Input: right, scope: expr.NewScope(right.Columns, options.Options)}
+	if len(options.Select) == 0 {
+		if j.left.scope.ReadWhole(); kind != pattern.Anti {
+			j.right.scope.ReadWhole()
+		}
+	}
+	if err := (list{flag: "--on"}).each(j.left.scope, on, j.addKey); err != nil {
+		return Result{}, err
+	}
+	columns, err := j.compileOutput(options)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := j.planHalves(); err != nil {
+		return Result{}, err
+	}
+	return Result{Source: j.source(), Columns: columns}, nil
+}
+
+func (j *join) addKey(item expr.Item) error {
+	leftItem, rightItem := item.Sides()
+	a, err := j.left.scope.Compile(leftItem)
+	if err != nil {
+		return fmt.Errorf("on the left, %w", err)
+	}
+	b, err := j.right.scope.Compile(rightItem)
+	if err != nil {
+		return fmt.Errorf("on the right, %w", err)
+	}
+	j.keys[0], j.keys[1] = append(j.keys[0], term{Expr: a}), append(j.keys[1], term{Expr: b})
+	_, aIsCell := a.Cell()
+	if _, bIsCell := b.Cell(); aIsCell && bIsCell && j.sharedWith[j.left.scope.Header(a)] == "" {
+		j.sharedWith[j.left.scope.Header(a)] = j.right.scope.Header(b)
+	}
+	return nil
+}
+
+func (j *join) compileOutput(options Options) (columns []string, err error) {
+	columns = slices.Clone(j.left.Columns)
+	for _, name := range j.right.Columns {
+		isShared := slices.ContainsFunc(j.left.Columns, func(left string) bool { return j.sharedWith[left] == name })
+		if isShared || j.kind == pattern.Anti {
+			continue
+		}
+		j.others = append(j.others, name)
+		for slices.ContainsFunc(columns, func(taken string) bool { return strings.EqualFold(taken, name) }) {
+			name += "_right"
+		}
+		columns = append(columns, name)
+	}
+	j.scope = expr.NewScope(columns, options.Options)
+	if j.where, err = compileWhere(j.scope, j.scope.CompileOverKept, options.Where); err != nil {
+		return nil, err
+	}
+	if j.selected, err = (list{flag: "--select"}).compile(j.scope, j.scope.CompileOverKept, options.Select); err != nil || j.selected == nil {
+		return columns, err
+	}
+	return names(j.selected), nil
+}
+
+func (j *join) planHalves() (err error) {
+	column := func(r *rows, name string) (x *expr.Expr) {
+		if name != "" && err == nil {
+			x, err = r.scope.Column(name)
+		}
+		return x
+	}
+	if j.selected == nil {
+		j.leftPlan.whole = true
+		for _, name := range j.left.Columns {
+			j.standIn.cells = append(j.standIn.cells, term{Expr: column(j.right, j.sharedWith[name])})
+		}
+		for _, name := range j.others {
+			j.rightPlan.cells = append(j.rightPlan.cells, term{Expr: column(j.right, name)})
+		}
+	}
+	for i, kept := range j.scope.Kept {
+		if other := kept.Column - len(j.left.Columns); other >= 0 {
+			j.rightPlan.kept = append(j.rightPlan.kept, keptTerm{column(j.right, j.others[other]), kept.Operand, i})
+		} else if kept.Column >= 0 {
+			name := j.left.Columns[kept.Column]
+			j.leftPlan.kept = append(j.leftPlan.kept, keptTerm{column(j.left, name), kept.Operand, i})
+			j.standIn.kept = append(j.standIn.kept, keptTerm{column(j.right, j.sharedWith[name]), kept.Operand, i})
+		}
+	}
+	if j.kind != pattern.Right && j.kind != pattern.Full {
+		j.standIn = halfPlan{}
+	}
+	return err
+}
+
+// make carves a half from the cursor's buffer.
+func (p *halfPlan) make(c *cursor) (h half) {
+	start := len(c.cells)
+	if p.whole {
+		c.cells = c.row.AppendRecord(c.cells)
+	} else {
+		c.cells = appendCells(c.cells, c.Env, p.cells)
+	}
+	middle := len(c.cells)
+	for _, t := range p.kept {
+		at := len(c.cells)
+		if t.Expr != nil {
+			c.cells, _ = c.AppendKept(c.cells, t.Expr, t.operand)
+		}
+		c.cells = frame.Wrap(c.cells, at)
+	}
+	return half{c.cells[start:middle], c.cells[middle:]}
+}
+
+// restore sets the results that a half has. Without one, they are missing.
+func (p *halfPlan) restore(env *expr.Env, kept []byte) {
+	for _, t := range p.kept {
+		content, size, _ := frame.Next(kept)
+		env.Results[t.result], kept = env.Restore(content), kept[size:]
+	}
+}
+
+func (j *join) source() reparto.Source[table.Record] {
+	left := keyed(j.left, func(c *cursor) (expr.Key, half, bool) {
+		c.cells = c.cells[:0]
+		return c.key(j.keys[0]), j.leftPlan.make(c), true
+	})
+	left.Missing = expr.Key.HasEmpty
+	right := keyed(j.right, func(c *cursor) (expr.Key, rightRow, bool) {
+		c.cells = c.cells[:0]
+		return c.key(j.keys[1]), rightRow{j.rightPlan.make(c), j.standIn.make(c)}, true
+	})
+	return pattern.JoinFunc(j.kind, left, right, j.newWriter)
+}
+
+func (j *join) newWriter(out *reparto.Output[table.Record]) func(pattern.Joined[expr.Key, half, rightRow]) error {
+	env := j.scope.NewEnv()
+	env.Results = make([]expr.Value, len(j.scope.Kept))
+	noRight := half{Cells: appendCells(nil, nil, make([]term, len(j.others)))}
+	var record table.Record
+	return func(row pattern.Joined[expr.Key, half, rightRow]) error {
+		left, right := &row.Left.Value, &row.Right.Value.Own
+		if !row.Left.Valid {
+			left = &row.Right.Value.Left
+		} else if !row.Right.Valid {
+			right = &noRight
+		}
+		env.Start(table.Row{})
+		j.leftPlan.restore(env, left.Kept)
+		j.rightPlan.restore(env, right.Kept)
+		if !meets(env, j.where, &out.Task) {
+			return env.Reason()
+		}
+		if j.selected != nil {
+			record = appendCells(record[:0], env, j.selected)
+		} else if record = append(record[:0], left.Cells...); len(j.others) > 0 {
+			if len(j.left.Columns) > 0 {
+				record = append(record, table.Gap)
+			}
+			record = append(record, right.Cells...)
+		}
+		if env.Err() == nil {
+			out.Write(record)
+		}
+		return env.Reason()
+	}
+}

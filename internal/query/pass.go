@@ -1,0 +1,141 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/decimal"
+	"github.com/reparto/reparto/internal/expr"
+	"github.com/reparto/reparto/pattern"
+	"github.com/reparto/reparto/stats"
+	"github.com/reparto/reparto/table"
+)
+
+// Cat returns the rows in input order.
+func Cat(in Input, options Options) (Result, error) {
+	r, err := passedRows(in, options)
+	if err != nil {
+		return Result{}, err
+	}
+	return r.result(passed(r, "cat", (*cursor).record)), nil
+}
+
+// Sort returns the rows in the order of the keys, which a flag gave.
+func Sort(in Input, options Options, flag string, keys []string) (Result, error) {
+	r, err := passedRows(in, options)
+	if err != nil {
+		return Result{}, err
+	}
+	terms, err := r.compile(list{flag: flag, ordered: true}, keys)
+	if err != nil {
+		return Result{}, err
+	}
+	return r.result(pattern.Sort(keyed(r, func(c *cursor) (expr.Key, table.Record, bool) {
+		return c.key(terms), c.record(), true
+	}))), nil
+}
+
+// TopOptions are the flags of top.
+type TopOptions struct {
+	Groups    []string
+	By        string
+	N         int
+	Ascending bool
+}
+
+// A rank is a value of --by. Numbers and dates do not mingle.
+type rank struct {
+	Kind  expr.Kind
+	Value decimal.Decimal
+}
+
+// Top returns the rows of each group that rank highest, and all that tie with them.
+func Top(in Input, options Options, top TopOptions) (Result, error) {
+	r, err := passedRows(in, options)
+	if err != nil {
+		return Result{}, err
+	}
+	groups, err := r.compile(list{flag: "-g", ordered: true}, top.Groups)
+	if err != nil {
+		return Result{}, err
+	}
+	by, err := r.compileOne("--by", top.By)
+	if err != nil {
+		return Result{}, err
+	}
+	type key = pattern.Ranked[expr.Key, rank]
+	return r.result(pattern.TopWithTies(top.N, keyed(r, func(c *cursor) (key, table.Record, bool) {
+		value := c.Scalar(by)
+		if value.Kind == expr.Missing {
+			if c.Err() == nil {
+				c.task.Count(stats.Skipped+"rows with no value for --by", 1)
+			}
+			return key{}, nil, false
+		}
+		if top.Ascending {
+			value.Number = value.Number.Neg()
+		}
+		return key{Group: c.key(groups), Rank: rank{value.Kind, value.Number}}, c.record(), true
+	}))), nil
+}
+
+func (r *rows) compileOne(flag, text string) (*expr.Expr, error) {
+	terms, err := r.compile(list{flag: flag}, []string{text})
+	if err != nil {
+		return nil, err
+	}
+	if len(terms) != 1 {
+		return nil, errors.New(flag + " takes one expression")
+	}
+	return terms[0].Expr, nil
+}
+
+// A Filed is a row with the value that names its folder.
+type Filed struct {
+	Folder []byte
+	Record table.Record
+}
+
+// Folders is the rows of partition, each with its folder.
+type Folders struct {
+	Source  reparto.Source[Filed]
+	Columns []string
+	// Column is what the folders' names start with.
+	Column string
+}
+
+// Partition files each row under the value of an expression. A row keeps that
+// cell too, since a folder's name cannot hold it exactly as it was.
+func Partition(in Input, options Options, by string) (Folders, error) {
+	r, err := passedRows(in, options)
+	if err != nil {
+		return Folders{}, err
+	}
+	x, err := r.compileOne("--by", by)
+	if err != nil {
+		return Folders{}, err
+	}
+	f := Folders{Columns: r.result(reparto.Source[table.Record]{}).Columns, Column: x.Name}
+	if _, isCell := x.Cell(); !isCell {
+		f.Column = strings.Join(strings.FieldsFunc(x.Name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_")
+	}
+	// Readers let one of the two stand for the other.
+	if i := slices.IndexFunc(f.Columns, func(name string) bool { return strings.EqualFold(name, f.Column) }); f.Column == "" || i >= 0 && !r.passes(x, i) {
+		return Folders{}, fmt.Errorf("--by %q: the folders need a name that no column has; add one, as in \"... as part\"", by)
+	}
+	f.Source = passed(r, "partition", func(c *cursor) Filed { return Filed{c.Text(x), c.record()} })
+	return f, nil
+}
+
+// passes reports whether x is a column of the output.
+func (r *rows) passes(x *expr.Expr, column int) bool {
+	if r.selected != nil {
+		return r.selected[column].Same(x)
+	}
+	cell, isCell := x.Cell()
+	return isCell && cell == column
+}

@@ -1,0 +1,154 @@
+package query
+
+import (
+	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/internal/expr"
+	"github.com/reparto/reparto/pattern"
+	"github.com/reparto/reparto/table"
+)
+
+// rows is an input with its filter, and the columns that pass through.
+type rows struct {
+	Input
+	scope    *expr.Scope
+	where    []term
+	selected []term // nil for the whole row
+}
+
+// newRows returns the rows of a command that prints none of their cells.
+func newRows(in Input, options Options) (r *rows, err error) {
+	r = &rows{Input: in, scope: expr.NewScope(in.Columns, options.Options)}
+	r.where, err = compileWhere(r.scope, r.scope.Compile, options.Where)
+	return r, err
+}
+
+// passedRows returns the rows of a command that prints them.
+func passedRows(in Input, options Options) (r *rows, err error) {
+	r = &rows{Input: in, scope: expr.NewScope(in.Columns, options.Options)}
+	if len(options.Select) == 0 {
+		r.scope.ReadWhole()
+	} else if r.selected, err = r.compile(list{flag: "--select"}, options.Select); err != nil {
+		return nil, err
+	}
+	r.where, err = compileWhere(r.scope, r.scope.Compile, options.Where)
+	return r, err
+}
+
+func (r *rows) compile(l list, texts []string) ([]term, error) {
+	return l.compile(r.scope, r.scope.Compile, texts)
+}
+
+// source is called once everything has been compiled.
+func (r *rows) source() reparto.Source[table.Row] {
+	return reparto.Read(r.scope.Format(), r.Paths...)
+}
+
+func (r *rows) result(source reparto.Source[table.Record]) Result {
+	if r.selected == nil {
+		return Result{Source: source, Columns: r.Columns}
+	}
+	return Result{Source: source, Columns: names(r.selected)}
+}
+
+// A cursor evaluates one task's rows. What it returns is valid until the next row.
+type cursor struct {
+	*expr.Env
+	rows      *rows
+	task      *reparto.Task
+	row       table.Row
+	keyBuffer expr.Key
+	cells     table.Record
+}
+
+func (r *rows) newCursor(task *reparto.Task) *cursor {
+	return &cursor{Env: r.scope.NewEnv(), rows: r, task: task, keyBuffer: make(expr.Key, 0, 256), cells: make(table.Record, 0, 256)}
+}
+
+// start moves to a row, and reports whether it is wanted. If not, Err may say why.
+func (c *cursor) start(row table.Row) bool {
+	c.row = row
+	c.Start(row)
+	return len(c.rows.where) == 0 || meets(c.Env, c.rows.where, c.task)
+}
+
+func meets(env *expr.Env, conditions []term, task *reparto.Task) bool {
+	for _, condition := range conditions {
+		if !env.Truth(condition.Expr) {
+			if env.Err() == nil {
+				task.Count(filtered, 1)
+			}
+			return false
+		}
+	}
+	return true
+}
+
+func (c *cursor) key(terms []term) expr.Key {
+	key := c.keyBuffer[:0]
+	for _, t := range terms {
+		start := len(key)
+		if key = c.AppendKey(key, t.Expr); t.descending {
+			key = key.Reverse(start)
+		}
+	}
+	c.keyBuffer = key
+	return key
+}
+
+func (c *cursor) record() table.Record {
+	if c.rows.selected == nil {
+		c.cells = c.row.AppendRecord(c.cells[:0])
+	} else {
+		c.cells = appendCells(c.cells[:0], c.Env, c.rows.selected)
+	}
+	return c.cells
+}
+
+// appendCells leaves a cell empty for a term with no expression.
+func appendCells(record table.Record, env *expr.Env, terms []term) table.Record {
+	for i, t := range terms {
+		if i > 0 {
+			record = append(record, table.Gap)
+		}
+		if t.Expr != nil {
+			record = env.AppendCell(record, t.Expr)
+		}
+	}
+	return record
+}
+
+// keyed gives a pattern the pair that a function makes of each row, unless that returns false.
+func keyed[K, V any](r *rows, pair func(c *cursor) (K, V, bool)) pattern.Keyed[table.Row, K, V] {
+	return pattern.Keyed[table.Row, K, V]{
+		Source: r.source(),
+		SetupMap: func(task *reparto.Task, emit func(K, V)) (func(table.Row) error, error) {
+			c := r.newCursor(task)
+			return func(row table.Row) error {
+				if c.start(row) {
+					if key, value, ok := pair(c); ok && c.Err() == nil {
+						emit(key, value)
+					}
+				}
+				return c.Err()
+			}, nil
+		},
+	}
+}
+
+// passed returns what a function makes of each row, in input order.
+func passed[O any](r *rows, name string, result func(c *cursor) O) reparto.Source[O] {
+	return reparto.MapOnly[table.Row, O]{
+		Name: name,
+		SetupMap: func(out *reparto.Output[O]) (func(table.Row) error, error) {
+			c := r.newCursor(&out.Task)
+			return func(row table.Row) error {
+				if c.start(row) {
+					if o := result(c); c.Err() == nil {
+						out.Write(o)
+					}
+				}
+				return c.Err()
+			}, nil
+		},
+	}.From(r.source())
+}

@@ -1,0 +1,99 @@
+package query
+
+import (
+	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/decimal"
+	"github.com/reparto/reparto/internal/expr"
+	"github.com/reparto/reparto/table"
+)
+
+type (
+	slots interface {
+		[0]slot | [1]slot | [3]slot | [8]slot | []slot
+	}
+	picks interface{ [0]pick | []pick }
+)
+
+// A state is all of a group's aggregates that can be combined.
+type state[S slots, P picks] struct {
+	Picks P
+	Slots S
+	Rows  int64
+}
+
+func fixedState[S slots]() (s state[S, [0]pick]) { return s }
+
+func (s *state[S, P]) load(a *aggregates, c *cursor) {
+	s.Rows = 1
+	for i := range a.measures {
+		s.Slots[i] = a.measures[i].of(c.Env)
+	}
+	for i := range a.picks {
+		a.picks[i].load(&s.Picks[i], c)
+	}
+}
+
+func (s *state[S, P]) merge(a *aggregates, other *state[S, P]) {
+	s.Rows += other.Rows
+	for i := range a.measures {
+		a.measures[i].merge(&s.Slots[i], other.Slots[i])
+	}
+	for i := range a.picks {
+		a.picks[i].merge(&s.Picks[i], &other.Picks[i])
+	}
+}
+
+// results sets those of the aggregates that the state has.
+func (s *state[S, P]) results(w *rowWriter) (err error) {
+	w.Start(table.Row{})
+	for i := 0; i < len(w.calls) && err == nil; i++ {
+		switch c := &w.calls[i]; {
+		case c.at < 0:
+			w.Results[i] = expr.NumberValue(decimal.FromInt(s.Rows))
+		case c.needs == aSlot:
+			w.Results[i], err = c.value(s.Slots[c.at], s.Slots[c.squares])
+		case c.needs == aPick:
+			if w.Results[i] = w.Restore(s.Picks[c.at].Kept); s.Picks[c.at].Kinds == bothKinds {
+				err = errBothKinds
+			}
+		}
+	}
+	return err
+}
+
+func groupWith[S slots, P picks](g *grouping, newState func() state[S, P]) reparto.Source[table.Record] {
+	if len(g.ranked)+len(g.counted) > 0 {
+		return groupStreamed(g, newState)
+	}
+	type value = state[S, P]
+	return reparto.Job[table.Row, expr.Key, value, table.Record]{
+		Name: "group",
+		SetupMap: func(out *reparto.Emitter[expr.Key, value]) (func(table.Row) error, error) {
+			c, s := g.newCursor(&out.Task), newState()
+			if len(g.keys) == 0 { // there is a row of totals even for no input
+				out.Emit(nil, s)
+			}
+			return func(row table.Row) error {
+				if c.start(row) {
+					key := c.key(g.keys)
+					if s.load(&g.aggregates, c); c.Err() == nil {
+						out.Emit(key, s)
+					}
+				}
+				return c.Err()
+			}, nil
+		},
+		Combine: func(acc *value, other value) { acc.merge(&g.aggregates, &other) },
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, value]) error, error) {
+			w := g.newRowWriter(out)
+			return func(group *reparto.Group[expr.Key, value]) error {
+				s := group.Value()
+				if err := s.results(w); err != nil {
+					return err
+				}
+				return w.write(group.Key())
+			}, nil
+		},
+		ParallelReduce: true,
+	}.From(g.rows.source())
+}
