@@ -122,6 +122,8 @@ func (m *matcher) bind(s *source) ([]int, error) {
 		indexes, err := m.find(s.columns)
 		if errors.Is(err, ErrNoColumn) && slices.ContainsFunc(s.layout.Decisions, func(d Decision) bool { return d.Flag == "--skip" }) {
 			return nil, fmt.Errorf("%s: %w; if that is not the header, see --skip, --no-header and --delimiter", s.name, err)
+		} else if _, open := s.reader.(openEnded); open && errors.Is(err, ErrNoColumn) {
+			return nil, fmt.Errorf("%s: %w; if the file's first rows lack that key, name it with --json-keys", s.name, err)
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.name, err)
 		}
@@ -129,7 +131,26 @@ func (m *matcher) bind(s *source) ([]int, error) {
 		m.last.Store(last)
 	}
 	s.selectColumns(last.indexes)
+	if reader, ok := s.reader.(openEnded); ok && !m.whole {
+		reader.PassOver(func(column string) bool { return !m.missed(last.indexes, column) })
+	}
 	return last.indexes, nil
+}
+
+// An openEnded is a [Reader] that may meet columns that its layout lacks. A row
+// with one is bad, unless the job has no use for it.
+type openEnded interface {
+	PassOver(unwanted func(column string) bool)
+}
+
+// missed reports whether a column is one that was wanted and taken to be absent.
+func (m *matcher) missed(indexes []int, column string) bool {
+	for i, w := range m.wants {
+		if indexes[i] == absent && slices.ContainsFunc(w.names, func(name string) bool { return cell.Find([]string{column}, name) != nil }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *matcher) find(columns []string) ([]int, error) {

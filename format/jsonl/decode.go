@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -28,16 +29,11 @@ func (r *reader) newDecoder() *decoder {
 	d := &decoder{parser: parser{keys: &r.keys, charset: r.text.Charset}, selected: r.selected, columns: make([][]scan.Span, width)}
 	d.batch[0] = new(table.Batch)
 	d.resize()
-	if d.selected == nil {
-		for column := range width {
-			d.selected = append(d.selected, column)
-		}
-	}
 	for _, column := range d.selected {
 		d.spans[column] = make([]scan.Span, blocks.BatchRows)
 	}
 	d.unknown = func(key []byte) (int, error) {
-		if r.partial {
+		if r.unwanted != nil && r.unwanted(string(key)) {
 			return width, nil
 		}
 		return 0, fmt.Errorf("the key %s would be lost, since the columns come from the file's first MiB; add it with --json-keys", cell.Quote(key))
@@ -72,6 +68,8 @@ func (d *decoder) decodeLines(from, end int, to input.Receiver[*table.Batch]) er
 		switch {
 		case err != nil:
 			err = d.reject(err, to)
+		case isRow && len(d.columns) == 0:
+			err = d.reject(errNoColumns, to)
 		case !isRow:
 			d.rows = d.rows[:row]
 			to.Count("skipped: blank rows", 1)
@@ -85,6 +83,8 @@ func (d *decoder) decodeLines(from, end int, to input.Receiver[*table.Batch]) er
 	}
 	return d.flush(to)
 }
+
+var errNoColumns = errors.New("the file's first objects have no keys; name its columns with --json-keys")
 
 // reject gives up the batch's last row, after sending those before it.
 func (d *decoder) reject(reason error, to input.Receiver[*table.Batch]) error {

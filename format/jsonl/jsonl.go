@@ -6,14 +6,14 @@
 // Python writes them. Blank lines are skipped.
 //
 // A line that is not one object, has a key twice or nests over 100 deep is a bad
-// row. So is one with a key that is no column, if the job reads every column.
+// row. So is one with a key that is no column, if the job reads every column or
+// has an optional field for that key.
 package jsonl
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -45,7 +45,7 @@ type Format struct {
 func (Format) Name() string { return "jsonl" }
 
 // Detect reports whether the name has the extension .jsonl, .ndjson or .json,
-// perhaps before that of an archive, or the text starts with a brace and a quote.
+// perhaps before that of an archive, or the text starts as JSON objects do.
 func (Format) Detect(name string, head []byte) bool {
 	name = strings.ToLower(name)
 	for _, extension := range []string{path.Ext(name), path.Ext(strings.TrimSuffix(name, path.Ext(name)))} {
@@ -56,8 +56,19 @@ func (Format) Detect(name string, head []byte) bool {
 			break
 		}
 	}
-	rest, ok := bytes.CutPrefix(bytes.TrimSpace(bytes.TrimPrefix(head, []byte(blocks.BOM))), []byte("{"))
-	return ok && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
+	head = bytes.TrimPrefix(head, []byte(blocks.BOM))
+	return startsWith(head, `{"`) || startsWith(head, `[{"`)
+}
+
+// startsWith reports whether text starts with these marks, white space aside.
+func startsWith(text []byte, marks string) bool {
+	for _, mark := range []byte(marks) {
+		if text = bytes.TrimLeft(text, " \t\r\n"); len(text) == 0 || text[0] != mark {
+			return false
+		}
+		text = text[1:]
+	}
+	return true
 }
 
 // Check reports an unknown encoding.
@@ -72,7 +83,7 @@ func (f Format) Open(file *input.File, request input.Request) (table.Reader, err
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{text: text, request: request, stream: file.Size < 0, keys: keys{index: map[string]int{}}}
+	r := &reader{text: text, request: request, keys: keys{index: map[string]int{}}}
 	if err := r.readHead(); err != nil {
 		return nil, err
 	}
@@ -81,7 +92,10 @@ func (f Format) Open(file *input.File, request input.Request) (table.Reader, err
 			r.keys.add(key)
 		}
 	}
-	r.Feed = blocks.NewFeed(text, request, r.spec(), r.decode)
+	for column := range r.keys.names {
+		r.selected = append(r.selected, column)
+	}
+	r.Feed = blocks.NewFeed(text, request, blocks.Spec{Syntax: syntax, Start: int64(text.Start)}, r.decode)
 	return r, nil
 }
 
@@ -89,11 +103,10 @@ type reader struct {
 	input.Feed[*table.Batch]
 	text     *blocks.Text
 	request  input.Request
-	stream   bool
 	keys     keys
-	complete bool  // the keys are all that the file has
-	selected []int // nil for all
-	partial  bool  // the job does not want whole rows
+	complete bool // the keys are all that the file has
+	selected []int
+	unwanted func(key string) bool // nil if the job wants whole rows
 	decoders sync.Pool
 }
 
@@ -107,8 +120,6 @@ func (k *keys) add(name string) {
 	k.index[name], k.names = len(k.names), append(k.names, name)
 }
 
-func (r *reader) spec() blocks.Spec { return blocks.Spec{Syntax: syntax, Start: int64(r.text.Start)} }
-
 func (r *reader) Layout() table.Layout {
 	from := "the keys in the first MiB"
 	if r.complete {
@@ -120,42 +131,10 @@ func (r *reader) Layout() table.Layout {
 	}}
 }
 
-func (r *reader) Select(columns []int) {
-	r.selected = append([]int{}, columns...)
-	r.partial = r.partial || len(columns) < len(r.keys.names)
-}
+func (r *reader) Select(columns []int) { r.selected = columns }
 
-// Partial says that the job wants only the columns that it selects, even if
-// those are all that the layout has. It is called before Next.
-func (r *reader) Partial() { r.partial = true }
-
-// Widen reads the whole file, and adds the keys that its start lacks to the
-// layout. It is called before Select, when a column is not found.
-func (r *reader) Widen() error {
-	if r.complete {
-		return nil
-	}
-	if r.stream {
-		return errors.New("the columns of a stream are the keys in its first MiB; name any later key with --json-keys")
-	}
-	learner := newLearner(r)
-	feed := blocks.NewFeed(r.text, input.Request{MaxRecord: r.request.MaxRecord}, r.spec(), func(piece *blocks.Piece, _ input.Receiver[struct{}]) error {
-		return learner.learn(piece)
-	})
-	for {
-		block, err := feed.Next()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
-			r.complete = true
-			return nil
-		}
-		if err == nil {
-			err = block(nil)
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
+// PassOver is how package table says which keys a job can do without.
+func (r *reader) PassOver(unwanted func(key string) bool) { r.unwanted = unwanted }
 
 // readHead finds the keys in the first MiB, or in more if that has none.
 func (r *reader) readHead() error {
@@ -165,6 +144,9 @@ func (r *reader) readHead() error {
 			return err
 		}
 		head = append(make([]byte, 0, len(head)+1+scan.Slack), head[r.text.Start:]...)
+		if startsWith(head, "[{") {
+			return &input.Error{Line: 1, Err: errors.New("the file is one JSON array; put each object on a line of its own, as jq -c '.[]' does")}
+		}
 		if r.complete = whole; whole {
 			head = append(head, '\n')
 		}
@@ -178,7 +160,7 @@ func (r *reader) readHead() error {
 		case learner.firstBad != nil:
 			return learner.firstBad
 		case whole || size > blocks.MaxRecord(r.request):
-			return nil
+			return nil // reading will meet any line that is too long
 		}
 	}
 }

@@ -28,6 +28,7 @@ type inputFlags struct {
 	format   string
 	rejects  string
 	jsonKeys []string
+	isJSON   bool // the columns are the keys of a file's first rows
 }
 
 func (f *inputFlags) add(flags *pflag.FlagSet) {
@@ -89,6 +90,7 @@ func (p *Program) Columns(ctx context.Context, paths []string) ([]string, error)
 	return Remember(p, "columns of "+strings.Join(paths, "\x00"), func() (columns []string, err error) {
 		err = p.Inspect(ctx, paths, func(_ input.Ref, layout table.Layout) bool {
 			columns = layout.Columns
+			p.input.isJSON = slices.ContainsFunc(layout.Decisions, func(d table.Decision) bool { return d.Flag == "--json-keys" })
 			return len(columns) == 0
 		})
 		return columns, err

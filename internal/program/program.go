@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/reparto/reparto/internal/terminal"
+	"github.com/reparto/reparto/table"
 )
 
 // The exit statuses.
@@ -54,7 +55,11 @@ func (p *Program) Action(run func(ctx context.Context, args []string) error) fun
 		if err := errors.Join(p.input.check(cmd.Flags()), p.output.check(), p.running.check(cmd.Flags())); err != nil {
 			return Usage(err)
 		}
-		return run(cmd.Context(), args)
+		err := run(cmd.Context(), args)
+		if _, isUsage := errors.AsType[usageError](err); isUsage && p.input.isJSON && errors.Is(err, table.ErrNoColumn) {
+			return fmt.Errorf("%w; if the file's first rows lack that key, name it with --json-keys", err)
+		}
+		return err
 	}
 }
 
