@@ -7,7 +7,8 @@ import (
 )
 
 // A Clue is a cell that bears on a question that only the whole file can
-// settle, such as whether 01/02/2020 is in January.
+// settle, such as whether 01/02/2020 is in January. One with no Flag has a
+// currency as its Reading, and a column may have only one.
 type Clue struct {
 	Flag    string // the flag that would settle the question: "--date-order"
 	Reading string // that flag's value for this cell: "dmy"
@@ -44,12 +45,25 @@ func (e *Evidence) Verdict() error {
 	clues := slices.SortedStableFunc(slices.Values(e.Clues), func(a, b Clue) int {
 		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Column, b.Column))
 	})
-	for _, guess := range clues {
-		if !guess.Assumed {
-			continue
+	for i, clue := range clues {
+		var err error
+		switch {
+		case clue.Assumed:
+			err = judge(clue, proofs(clues, clue))
+		case clue.Flag == "":
+			err = sameCurrency(clue, clues[:i])
 		}
-		if err := judge(guess, proofs(clues, guess)); err != nil {
-			return &Error{Line: guess.Line, Offset: guess.Offset, Column: guess.Column, Err: err}
+		if err != nil {
+			return &Error{Line: clue.Line, Offset: clue.Offset, Column: clue.Column, Err: err}
+		}
+	}
+	return nil
+}
+
+func sameCurrency(amount Clue, earlier []Clue) error {
+	for _, other := range earlier {
+		if other.Flag == "" && other.Column == amount.Column {
+			return fmt.Errorf("%q is in another currency than %s; give the currency a column of its own", amount.Text, other.describe())
 		}
 	}
 	return nil

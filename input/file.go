@@ -15,6 +15,8 @@ type File struct {
 	Labels []Label
 	// Size is -1 for a stream: a pipe or a compressed file, read once in order.
 	Size int64
+	// Compression is how the file is stored: "gzip", "zstd", "bzip2" or "".
+	Compression string
 
 	at     io.ReaderAt
 	stream io.Reader

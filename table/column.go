@@ -35,6 +35,7 @@ type column struct {
 	order                 cell.Order
 	markGiven, orderGiven bool
 	usualOrder            string
+	currency              string      // the last one reported
 	marks, orders         cell.Shown  // the clues reported
 	unproven              scan.Number // the flags of short numbers that could still be clues
 
@@ -154,9 +155,22 @@ func (c *column) tryNumber(row int, text []byte) (decimal.Decimal, bool) {
 	return number, ok
 }
 
+// tryAmount is tryNumber for a number that is to be added or compared, which
+// makes no sense across currencies.
+func (c *column) tryAmount(row int, text []byte) (decimal.Decimal, bool) {
+	number, ok := c.tryNumber(row, text)
+	if ok {
+		if currency := cell.Currency(text); currency != nil && string(currency) != c.currency {
+			c.currency = string(currency)
+			c.clues.Clue(input.Clue{Reading: c.currency, Column: c.name, Text: string(text), Offset: c.origin.Offset(row), Line: c.origin.Line(row)})
+		}
+	}
+	return number, ok
+}
+
 // number reads a cell that is not missing.
 func (c *column) number(row int, text []byte) (number decimal.Decimal, err error) {
-	if number, ok := c.tryNumber(row, text); ok {
+	if number, ok := c.tryAmount(row, text); ok {
 		return number, nil
 	}
 	if c.markGiven {

@@ -88,7 +88,7 @@ func parseDecimal(t *target, row int, text []byte, why bool) (decimal.Decimal, b
 		number, err := t.column.number(row, text)
 		return number, err == nil, err
 	}
-	number, ok := t.column.tryNumber(row, text)
+	number, ok := t.column.tryAmount(row, text)
 	return number, ok, nil
 }
 

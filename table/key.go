@@ -103,7 +103,7 @@ func startsDate(first uint32) bool {
 // startsWord marks the bytes that start no number and no white space.
 var startsWord = func() (set [256]bool) {
 	for c := range set {
-		set[c] = c > ' ' && !strings.Contains("+-.,0123456789\xC2\xE1\xE2\xE3\xEF", string([]byte{byte(c)}))
+		set[c] = c > ' ' && !strings.Contains("$(+-.,0123456789\xC2\xE1\xE2\xE3\xEF", string([]byte{byte(c)}))
 	}
 	return set
 }()

@@ -102,7 +102,7 @@ func (r Row) TryNumber(i int) (decimal.Decimal, bool) {
 		return decimalOf(s), s&scan.Empty == 0
 	}
 	if text := r.Text(i); !c.missing(text) {
-		return c.tryNumber(r.n, text)
+		return c.tryAmount(r.n, text)
 	}
 	return decimal.Decimal{}, false
 }

@@ -106,6 +106,10 @@ func TestTheWholeFileDecides(t *testing.T) {
 		{name: "comma-separated thousands", text: "k,v\na,\"1,234\"\n", want: "1234"},
 		{name: "comma-separated, shown otherwise", text: "k,v\na,1.234\na,\"0,5\"\n", want: "1234"},
 		{name: "comma-separated, shown otherwise late", text: "k,v\n" + long("a,1.234\n") + "a,\"0,5\"\n", want: "--decimal"},
+		{name: "not by a column of codes", text: "k;v\n1.1;1.234\n1.1.2;5\n", want: "--decimal"},
+		{name: "not by a column of text", text: "k,v\n\"1,5\",1.234\na,5\nb,6\n", want: "1.234"},
+		{name: "by an amount", text: "k;v\na;1.234 €\nb;0,50 €\n", want: "1234"},
+		{name: "by another column of amounts", text: "k;v\n(0,50 €);1.234\n", want: "1234"},
 		{name: "like an address", text: "k;v\na;1.100.100.100\na;0,5\n", want: "1100100100"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -158,6 +162,7 @@ func TestInspectLeavesAStreamWhole(t *testing.T) {
 	file := input.NewStream("in", strings.NewReader("Air quality\nday;co;n;place\n25/12/2020;0,5;1;León\n"))
 	layout, err := table.Inspect(file, asCSV(table.Options{}))
 	want := "[{format csv --input-format} {encoding utf-8 --encoding} {separator \";\" --delimiter} {lines skipped 1 --skip} {header line 2 --no-header} " +
+		"{footer none --keep-footer} " +
 		"{column day dates, day first --date-order} {column co numbers like 1.234,5 --decimal} {column n whole numbers } {column place text }]"
 	if err != nil || fmt.Sprint(layout.Decisions) != want {
 		t.Fatalf("got %v, %v", layout.Decisions, err)
@@ -165,5 +170,17 @@ func TestInspectLeavesAStreamWhole(t *testing.T) {
 	got, err := readtest.Read(table.Rows(layout.Columns, true, asCSV(table.Options{})), file, input.Request{}, showRecord)
 	if err != nil || !slices.Equal(got.Records, []string{"<25/12/2020|0,5|1|León"}) {
 		t.Fatalf("got %q, %v", got.Records, err)
+	}
+}
+
+func TestAColumnHasOneCurrency(t *testing.T) {
+	text := "v\n$5\n" + strings.Repeat("6\n", 1000) + "7 €\n"
+	sums, err := readStructs[struct{ V decimal.Decimal }](text, table.Options{})
+	if verdict := sums.Evidence.Verdict(); err != nil || verdict == nil || !strings.Contains(verdict.Error(), `:1003: column v: "7 €" is in another currency than "$5"`) {
+		t.Errorf("got %v, %v", verdict, err)
+	}
+	keys, err := readRows(text, []string{"v"}, false, table.Options{}, func(r table.Row) string { return string(r.AppendKey(nil, 0)) })
+	if err != nil || keys.Evidence.Verdict() != nil || !slices.IsSorted(keys.Records) {
+		t.Errorf("as keys, amounts sort by value in any currency; got %v, %v", keys.Evidence.Verdict(), err)
 	}
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"sync"
 	"unicode/utf8"
@@ -22,21 +23,18 @@ func (s *source) prepareSample() {
 	s.dates = sync.OnceValue(func() []input.Clue { return s.proofs(dateOrderFlag, showsOrder) })
 }
 
-func showsMark(text []byte) cell.Shown {
-	if len(text) < 2 || text[len(text)-1]-'0' > 9 {
-		return cell.Nothing
-	}
-	_, shown, _ := cell.TryNumber(text, cell.Point)
-	return shown
+func showsMark(text []byte) (cell.Shown, bool) {
+	_, shown, ok := cell.TryNumber(text, cell.Point)
+	return shown, ok
 }
 
-func showsOrder(text []byte) cell.Shown {
-	if len(text) < len("1/1/20") || text[0]-'0' > 9 {
-		return cell.Nothing
-	}
-	_, shown, _ := cell.TryDate(text, cell.DMY)
-	return shown
+func showsOrder(text []byte) (cell.Shown, bool) {
+	_, shown, ok := cell.TryDate(text, cell.DMY)
+	return shown, ok
 }
+
+// code matches what numbers a section, such as 1.2.3.
+var code = regexp.MustCompile(`^\d+(\.\d\d?){2,}$`)
 
 // eachSampled visits the trimmed cells of the sample, if the format has one.
 func (s *source) eachSampled(visit func(b *Batch, row, column int, text []byte)) {
@@ -53,19 +51,38 @@ func (s *source) eachSampled(visit func(b *Batch, row, column int, text []byte))
 	})
 }
 
-// proofs returns the first cell of each column of the sample that proves each reading.
-func (s *source) proofs(flag string, shows func([]byte) cell.Shown) (clues []input.Clue) {
-	seen := make([]cell.Shown, len(s.layout.Columns))
+// proofs returns the first cell of each column of the sample that proves each
+// reading. Columns of text or codes prove nothing: their 1.1 is no fraction.
+func (s *source) proofs(flag string, shows func([]byte) (cell.Shown, bool)) []input.Clue {
+	columns := make([]struct {
+		clues         []input.Clue
+		seen          cell.Shown
+		values, texts int
+		codes         bool
+	}, len(s.layout.Columns))
 	s.eachSampled(func(b *Batch, row, column int, text []byte) {
-		if shown := shows(text) &^ cell.Assumed &^ seen[column]; shown != cell.Nothing {
-			seen[column] |= shown
+		c := &columns[column]
+		shown, ok := shows(text)
+		if ok {
+			c.values++
+		} else if !cell.Missing(text) && !slices.Contains(s.options.Missing, string(text)) {
+			c.texts, c.codes = c.texts+1, c.codes || text[0]-'0' <= 9 && code.Match(text)
+		}
+		if shown &^= cell.Assumed | c.seen; shown != cell.Nothing {
+			c.seen |= shown
 			clue := input.Clue{Flag: flag, Reading: shown.Reading(), Column: s.columns[column], Text: string(text), Offset: b.Origin.Offset(row)}
 			if !s.split {
 				clue.Line = b.Origin.Line(row)
 			}
-			clues = append(clues, clue)
+			c.clues = append(c.clues, clue)
 		}
 	})
+	var clues []input.Clue
+	for _, c := range columns {
+		if !c.codes && c.texts <= c.values {
+			clues = append(clues, c.clues...)
+		}
+	}
 	return clues
 }
 
@@ -106,6 +123,12 @@ func Inspect(file *input.File, options Options) (Layout, error) {
 	layout := s.layout
 	layout.Columns = s.columns
 	layout.Decisions = slices.Concat([]Decision{{"format", s.format.Name(), "--input-format"}}, layout.Decisions)
+	if file.Compression != "" {
+		layout.Decisions = slices.Insert(layout.Decisions, 0, Decision{What: "compression", Value: file.Compression})
+	}
+	if ender, ok := s.reader.(interface{ Ending() Decision }); ok {
+		layout.Decisions = append(layout.Decisions, ender.Ending())
+	}
 
 	tallies := make([]tally, len(s.layout.Columns))
 	s.eachSampled(func(_ *Batch, _, column int, text []byte) { tallies[column].add(text, options.Missing) })

@@ -35,7 +35,7 @@ func (s *shape) decode(piece *blocks.Piece, selected []int, to input.Receiver[*t
 	d := decoders.Get().(*decoder)
 	d.shape, d.piece, d.selected, d.to = s, piece, selected, to
 	d.odd, d.broken = piece.Index.Odd, from(piece.Index.Broken, uint32(piece.From))
-	d.footer = uint32(min(max(piece.Footer-piece.Offset, 0), math.MaxUint32))
+	d.footer = uint32(min(max(piece.Footer.Start-piece.Offset, 0), math.MaxUint32))
 	d.columns = slices.Grow(d.columns[:0], len(s.names))[:len(s.names)]
 	for i := range d.columns {
 		d.columns[i] = d.columns[i][:0]

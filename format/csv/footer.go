@@ -4,95 +4,121 @@ import (
 	"bytes"
 	"math"
 	"regexp"
-	"slices"
 
-	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/scan"
 )
 
 var (
-	noteLabel  = regexp.MustCompile(`(?i)^((data )?sources?|(foot)?notes?|fuentes?|notas?)( ?\d+)? ?:`)
-	noteMark   = regexp.MustCompile("^([*#©†]|\\(\\w\\)|\\(\\*+\\)|```)")
-	totalLabel = regexp.MustCompile(`(?i)^((grand )?totals?|totales|total general|suma?):?$`)
+	noteLabel = regexp.MustCompile(`(?i)^(((data )?sources?|(foot)?notes?|fuentes?|notas?)( ?\d+)? ?:|\(\d+ (rows?|filas?)[\pL ]*\)$)`)
+	noteMark  = regexp.MustCompile("^([*#©†]|\\(\\w\\)|\\(\\*+\\)|```)")
 )
 
-// findFooter returns where the notes and totals below the table begin, in the
-// last lines of a file.
-func (s *shape) findFooter(ending []byte, whole bool) int {
-	footer := len(ending)
-	lines := wholeLines(ending, true)
+// An ending is the last rows of a file.
+type ending struct {
+	rows   []row
+	before int64 // the size of the rows above them
+}
+
+// findFooter returns where the notes and totals below the table begin in text,
+// which is the end of a file.
+func (s *shape) findFooter(text []byte, before int64) (footer int, doubt error) {
+	lines := wholeLines(text, true)
+	if s.endsInData(lines) {
+		return len(text), nil
+	}
 	top := 0
-	if !whole && len(lines) > 0 {
-		top = scan.After(lines, bytes.IndexAny(lines, "\r\n"))
+	if before > 0 {
+		top = s.firstRow(lines)
 	}
-	// Going up, the footer grows to each line that plainly starts a note, for
-	// as long as the lines could be part of one.
-	var below *row // the row under this line, if it is a note provided that this is blank
-	for end := len(lines); end > top; {
-		line := trimLineEnd(lines[top:end])
-		start := top + bytes.LastIndexAny(line, "\r\n") + 1
-		rows, stop := splitRows(lines[:end], start, 1, s.syntax, s.charset)
-		if stop < end {
-			break // the line is part of a cell in quotes
-		}
-		end = start
-		if len(rows) == 0 {
-			if below != nil {
-				footer, below = below.start, nil
-			}
-			continue
-		}
-		r := &rows[0]
-		first, short := r.cells[0], len(r.cells) < len(s.names)
+	rows, end := splitRows(lines, top, math.MaxInt, s.syntax, s.charset)
+	if end < len(lines) {
+		return len(text), nil // a quote is open, and the job will say so
+	}
+	footer = len(text)
+	if notes := s.findNotes(rows); notes < len(rows) {
+		footer, rows = rows[notes].start, rows[:notes]
+	}
+	e := ending{rows, before + int64(top)}
+	switch first, verdict := e.findTotals(); verdict {
+	case total:
+		return first.start, nil
+	case doubtful:
+		return first.start, errMaybeTotal
+	default:
+		return footer, nil
+	}
+}
+
+// endsInData looks at the last line alone, which for most files is enough.
+func (s *shape) endsInData(lines []byte) bool {
+	start := bytes.LastIndexAny(bytes.TrimRight(lines, "\r\n"), "\r\n") + 1
+	rows, _ := splitRows(lines, start, 1, s.syntax, s.charset)
+	return len(rows) == 1 && !s.mayBeNote(rows[0]) && !mayBeTotal(rows[0]) && bytes.Count(lines[start:], []byte{'"'})%2 == 0
+}
+
+// firstRow returns where the first whole row of lines seems to start.
+func (s *shape) firstRow(lines []byte) int {
+	top := scan.After(lines, bytes.IndexAny(lines, "\r\n"))
+	if !s.syntax.StartsInside(lines[top:]) {
+		return top
+	}
+	var index scan.Index
+	index.Scan(lines[top:], s.syntax, true)
+	if end := index.RowEnd(0); end >= 0 {
+		return scan.After(lines, top+end)
+	}
+	return len(lines)
+}
+
+func (s *shape) mayBeNote(r row) bool {
+	first, short := r.cells[0], len(r.cells) < len(s.names)
+	return !r.broken && (r.used <= 1 && !isValue(first) || noteLabel.Match(first) || short && (noteMark.Match(first) || isProse(first, 2)))
+}
+
+// findNotes returns the first of the last rows that is plainly no row of the
+// table above it, not even one that lacks some cells.
+func (s *shape) findNotes(rows []row) int {
+	from := len(rows)
+	for from > 0 && s.mayBeNote(rows[from-1]) {
+		from--
+	}
+	if from == len(rows) {
+		return from
+	}
+	spaced := doubleSpaced(rows[:from])
+	words, labels, marks := 0, false, false // what the first column has held so far
+	for i, r := range rows {
+		first, short, apart := r.cells[0], len(r.cells) < len(s.names), r.afterBlank && !spaced
 		labelled, marked := noteLabel.Match(first), noteMark.Match(first)
-		below = nil
+		var note bool
 		switch {
-		case labelled && (short || r.used == 1), short && marked, len(r.cells) == 1 && isProse(first, 4):
-			footer = start
-		case labelled, r.used == 1 && isProse(first, 3), short && isProse(first, 2):
-			below = r
-		case r.used > 1 || isValue(first):
-			if s.isTotal(*r, lines[:start], top, whole) {
-				return start
-			}
-			return footer
+		case i < from:
+		case labelled:
+			note = short || apart || r.used == 1 && !labels
+		case short && marked:
+			note = apart || !marks
+		case short:
+			note = apart && isProse(first, 2) || len(r.cells) == 1 && isProse(first, max(4, words+2))
+		default:
+			note = apart && isProse(first, max(3, words+2))
+		}
+		if note {
+			return i
+		}
+		if labels, marks = labels || labelled, marks || marked; !isValue(first) {
+			words = max(words, len(bytes.Fields(first)))
 		}
 	}
-	return footer
+	return len(rows)
 }
 
-// isTotal reports whether r is labelled as a total, as none of the rows above it
-// is, and has a number that is their sum. If they are only the last rows of
-// many, the number must be more than their sum.
-func (s *shape) isTotal(r row, above []byte, top int, whole bool) bool {
-	label := slices.IndexFunc(r.cells, func(text []byte) bool { return len(text) > 0 })
-	if label < 0 || !totalLabel.Match(r.cells[label]) {
-		return false
-	}
-	rows, _ := splitRows(above, top, math.MaxInt, s.syntax, s.charset)
-	if len(rows) < 2 || slices.ContainsFunc(rows, func(other row) bool {
-		return label < len(other.cells) && totalLabel.Match(other.cells[label])
-	}) {
-		return false
-	}
-	for column := label + 1; column < len(r.cells); column++ {
-		for _, mark := range []cell.Mark{cell.Point, cell.Comma} {
-			total, sum := numberIn(r, column, mark), 0.0
-			for _, other := range rows {
-				sum += numberIn(other, column, mark)
-			}
-			if sum != 0 && (math.Abs(total/sum-1) < 1e-4 || !whole && total/sum > 1) {
-				return true
-			}
+// doubleSpaced reports whether blank rows are too common to set anything apart.
+func doubleSpaced(rows []row) bool {
+	blanks := 0
+	for _, r := range rows {
+		if r.afterBlank {
+			blanks++
 		}
 	}
-	return false
-}
-
-func numberIn(r row, column int, mark cell.Mark) float64 {
-	if column >= len(r.cells) {
-		return 0
-	}
-	number, _, _ := cell.TryNumber(r.cells[column], mark)
-	return number.Float64()
+	return 2*blanks > len(rows)
 }

@@ -7,10 +7,12 @@
 // quote that never closes, and a row with too few or too many cells are bad rows.
 //
 // Title lines, units, blank rows, repeats of the header, and notes or totals below
-// the table are skipped, and counted under names that start with "skipped: ".
+// the table are skipped, and counted under names that start with "skipped: ". A last
+// row that may be either a total or data is a bad row.
 package csv
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +21,7 @@ import (
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/blocks"
+	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/scan"
 	"github.com/reparto/reparto/table"
 )
@@ -82,13 +85,13 @@ func (f Format) Open(file *input.File, request input.Request) (table.Reader, err
 		}
 		return nil, err
 	}
-	r := &reader{shape: shape, encoding: text.Encoding, titlesDue: request.Start == 0}
+	r := &reader{shape: shape, text: text, titlesDue: request.Start == 0}
 	r.Select(r.allColumns())
-	spec := blocks.Spec{Syntax: shape.syntax, Start: int64(shape.start), Lines: int64(shape.lines)}
+	r.spec = blocks.Spec{Syntax: shape.syntax, Start: int64(shape.start), Lines: int64(shape.lines)}
 	if !f.KeepFooter && len(shape.names) > 1 {
-		spec.Footer = shape.findFooter
+		r.spec.Footer = shape.findFooter
 	}
-	r.Feed = blocks.NewFeed(text, request, spec, func(piece *blocks.Piece, to input.Receiver[*table.Batch]) error {
+	r.Feed = blocks.NewFeed(text, request, r.spec, func(piece *blocks.Piece, to input.Receiver[*table.Batch]) error {
 		return shape.decode(piece, r.selected, to)
 	})
 	return r, nil
@@ -97,7 +100,8 @@ func (f Format) Open(file *input.File, request input.Request) (table.Reader, err
 type reader struct {
 	input.Feed[*table.Batch]
 	shape     *shape
-	encoding  string
+	text      *blocks.Text
+	spec      blocks.Spec
 	selected  []int
 	titlesDue bool
 }
@@ -122,8 +126,8 @@ func (r *reader) Next() (input.Block[*table.Batch], error) {
 		if r.shape.titles > 0 {
 			to.Count(skippedTitles, int64(r.shape.titles))
 		}
-		if r.shape.units > 0 {
-			to.Count(skippedUnits, int64(r.shape.units))
+		if r.shape.subheaderLines > 0 {
+			to.Count(r.shape.subheader, int64(r.shape.subheaderLines))
 		}
 		return block(to)
 	}, nil
@@ -142,19 +146,44 @@ func (r *reader) Layout() table.Layout {
 	if s.header != nil {
 		header = "line " + strconv.Itoa(s.titles+1)
 	}
-	if s.units > 0 {
+	switch s.subheader {
+	case skippedUnits:
 		header += ", with a row of units below it"
+	case skippedSubheader:
+		header += ", joined with the row below it"
 	}
 	return table.Layout{
 		Columns:        s.names,
 		CommaSeparated: s.syntax.Separator == ',',
 		Decisions: []table.Decision{
-			{What: "encoding", Value: r.encoding, Flag: "--encoding"},
+			{What: "encoding", Value: r.text.Encoding, Flag: "--encoding"},
 			{What: "separator", Value: separator, Flag: "--delimiter"},
 			{What: "lines skipped", Value: strconv.Itoa(s.titles), Flag: "--skip"},
 			{What: "header", Value: header, Flag: "--no-header"},
 		},
 	}
+}
+
+// Ending tells [table.Inspect] what becomes of the last rows.
+func (r *reader) Ending() table.Decision {
+	decision := table.Decision{What: "footer", Value: "none", Flag: "--keep-footer"}
+	if r.spec.Footer == nil {
+		return decision
+	}
+	footer, rest, ok := r.text.Footer(r.spec)
+	if end := bytes.IndexAny(rest, "\r\n"); end >= 0 {
+		rest = rest[:end]
+	}
+	first := cell.Quote(blocks.AppendUTF8(nil, rest, r.shape.charset))
+	switch {
+	case !ok:
+		decision.Value = "not known until the end is read"
+	case footer.Doubt != nil:
+		decision.Value = "undecided: " + first + " may be a total"
+	case len(rest) > 0:
+		decision.Value = "skipped from " + first + " on"
+	}
+	return decision
 }
 
 // Sample implements [table.Sampler].

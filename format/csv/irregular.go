@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	skippedTitles = "skipped: lines above the header"
-	skippedUnits  = "skipped: rows of units"
+	skippedTitles    = "skipped: lines above the header"
+	skippedUnits     = "skipped: rows of units"
+	skippedSubheader = "skipped: second rows of the header"
 )
 
 const (
@@ -51,6 +52,8 @@ func (d *decoder) takeIrregular(at scan.Row, end uint32) (scan.Row, error) {
 	switch {
 	case d.isBlank(at.Start, ends):
 		d.skipped[blankRow]++
+	case d.piece.Footer.Doubt != nil && d.piece.Offset+int64(at.Start) == d.piece.Footer.Start:
+		return next, d.reject(at.Start, end, d.piece.Footer.Doubt)
 	case at.Start >= d.footer:
 		d.skipped[footerRow]++
 	case broken:
@@ -152,7 +155,7 @@ func (s *shape) isTable(p *blocks.Piece) bool {
 		return false
 	}
 	var ends []uint32
-	for start := 0; start < p.To && p.Offset+int64(start) < p.Footer; {
+	for start := 0; start < p.To && p.Offset+int64(start) < p.Footer.Start; {
 		end := p.Index.RowEnd(start)
 		ends = scan.Positions(ends, p.Index.Cells, start, end+1)
 		if end > start && len(ends) != len(s.names)+s.padding {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math/bits"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -31,10 +31,11 @@ type shape struct {
 	header  []string // the header's cells before they were made distinct; nil if there is none
 	padding int      // 1 if rows end in a separator
 
-	titles       int    // the lines above the header, or above the first row
-	units        int    // the lines that give units, below the header
-	start, lines int    // the offset of the first row, and the lines above it
-	sample       []byte // the first lines from there on
+	titles         int    // the lines above the header, or above the first row
+	subheader      string // the counter for a row of units or names below the header
+	subheaderLines int
+	start, lines   int    // the offset of the first row, and the lines above it
+	sample         []byte // the first lines from there on
 
 	// Rows that may be blank or repeat the header show it in their first bytes.
 	suspect                [256]bool
@@ -47,7 +48,7 @@ func (f Format) findShape(text *blocks.Text, request input.Request) (*shape, err
 		if err != nil {
 			return nil, err
 		}
-		if err := f.refuseBinary(head); err != nil {
+		if err := f.refuseOthers(head[text.Start:]); err != nil {
 			return nil, err
 		}
 		if len(head) == text.Start {
@@ -85,8 +86,10 @@ func wholeLines(head []byte, whole bool) []byte {
 	return head[:end]
 }
 
-// preamble passes the lines to skip and a sep= line. It returns where the rest
-// starts, and the separators that it may have, the likeliest to be meant first.
+var comment = regexp.MustCompile(`^#[# \r\n]`)
+
+// preamble passes the lines to skip, comments and a sep= line. It returns where the
+// rest starts, and the separators that it may have, the likeliest to be meant first.
 func (f Format) preamble(lines []byte, start int) (int, []byte) {
 	next := func(at int) int { return scan.After(lines, at+bytes.IndexAny(lines[at:], "\r\n")) }
 	separators := []byte("\t;|,")
@@ -99,6 +102,15 @@ func (f Format) preamble(lines []byte, start int) (int, []byte) {
 			}
 		}
 	}
+	if f.Skip == 0 {
+		end, comments := start, 0
+		for ; end < len(lines) && comment.Match(lines[end:min(end+2, len(lines))]); comments++ {
+			end = next(end)
+		}
+		if comments > 1 && end < len(lines) { // one alone may be a header: "# of days,month"
+			start = end
+		}
+	}
 	for skipped := 0; skipped < f.Skip && start < len(lines); skipped++ {
 		start = next(start)
 	}
@@ -106,46 +118,6 @@ func (f Format) preamble(lines []byte, start int) (int, []byte) {
 		separators = []byte{byte(f.Delimiter)}
 	}
 	return start, separators
-}
-
-var signatures = [][2]string{
-	{"PK\x03\x04", "a zip archive or an Excel workbook; save or extract the table as CSV"},
-	{"\xD0\xCF\x11\xE0", "an Excel workbook or another Office file; save the table as CSV"},
-	{"%PDF-", "a PDF document; get the table as CSV"},
-}
-
-// refuseBinary lets through the odd control character, such as a NUL that pads
-// a cell, but not the many kinds that binary data has.
-func (f Format) refuseBinary(head []byte) error {
-	refuse := func(what string) error {
-		return &input.Error{Line: 1, Err: errors.New("the file is " + what)}
-	}
-	for _, signature := range signatures {
-		if bytes.HasPrefix(head, []byte(signature[0])) {
-			return refuse(signature[1])
-		}
-	}
-	head = head[:min(len(head), 512)]
-	var kinds uint32
-	var nuls [2]int
-	for i, c := range head {
-		if c < ' ' {
-			kinds |= 1 << c
-			if c == 0 {
-				nuls[i%2]++
-			}
-		}
-	}
-	for i, name := range []string{"utf-16be", "utf-16le"} {
-		if nuls[i] > len(head)/4 && nuls[i] > 1 && nuls[1-i] <= nuls[i]/8 {
-			return refuse("not UTF-8, and may be UTF-16; pass --encoding " + name)
-		}
-	}
-	kinds &^= 1<<'\t' | 1<<'\n' | 1<<'\v' | 1<<'\f' | 1<<'\r' | 1<<0x1B | uint32(1)<<f.Delimiter
-	if bits.OnesCount32(kinds) >= 4 || len(head) > 0 && head[0] == 0 {
-		return refuse("binary, not text; if it holds a table, name its format with --input-format")
-	}
-	return nil
 }
 
 func (f Format) shapeOf(r reading, lines []byte, charset *charmap.Charmap) (*shape, error) {
@@ -160,6 +132,13 @@ func (f Format) shapeOf(r reading, lines []byte, charset *charmap.Charmap) (*sha
 		return s, nil
 	}
 
+	stacked := false
+	if !f.NoHeader && f.Skip == 0 {
+		if r.first > 0 && isStacked(r.rows[r.first-1:], r.width) {
+			r.first--
+		}
+		stacked = isStacked(r.rows[r.first:], r.width)
+	}
 	first := r.rows[r.first]
 	s.titles, s.start = scan.CountLines(lines[:first.start]), first.start
 	fail := func(err error) (*shape, error) {
@@ -173,7 +152,7 @@ func (f Format) shapeOf(r reading, lines []byte, charset *charmap.Charmap) (*sha
 		if first.broken {
 			return fail(errAfterQuote)
 		}
-		if f.Skip == 0 && isData(r.rows[r.first:]) {
+		if f.Skip == 0 && !stacked && isData(r.rows[r.first:]) {
 			return fail(errors.New("this row looks like data, not column names; pass --no-header if it is data, or --skip " +
 				strconv.Itoa(s.titles) + " if it is the header"))
 		}
@@ -181,10 +160,13 @@ func (f Format) shapeOf(r reading, lines []byte, charset *charmap.Charmap) (*sha
 			cells[i] = string(first.cells[i])
 		}
 		s.header, s.start = cells, first.end
-		if below := r.rows[r.first+1:]; f.Skip == 0 && len(below) > 0 && below[0].start == first.end && isUnits(below) {
-			s.start = below[0].end
-			s.units = scan.CountLines(lines[first.end:s.start])
+		switch below := r.rows[r.first+1:]; {
+		case stacked:
+			cells, s.start, s.subheader = stack(first, below[0], r.width), below[0].end, skippedSubheader
+		case f.Skip == 0 && len(below) > 0 && below[0].start == first.end && isUnits(below):
+			s.start, s.subheader = below[0].end, skippedUnits
 		}
+		s.subheaderLines = scan.CountLines(lines[first.end:s.start])
 	}
 	s.names = distinctNames(cells)
 	if last := r.rows[min(r.first+1, len(r.rows)-1)]; len(last.cells) == r.width+1 {

@@ -18,7 +18,7 @@ type block struct {
 	offset        int64
 	size          int
 	final         bool
-	footer        int64
+	footer        Footer
 	before, after *link
 
 	scratch  *scratch

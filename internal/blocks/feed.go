@@ -31,10 +31,20 @@ type Spec struct {
 	Words bool
 	// Start is the offset of the first record, and Lines counts the lines above it.
 	Start, Lines int64
-	// Footer, if set, is given the last few KiB of the records, and whether that
-	// is all of them. It returns where in them the notes below a table begin.
-	Footer func(ending []byte, whole bool) int
+	// Footer, if set, is given the last few KiB of the records, and the number of
+	// bytes of those before. It returns where in the ending the footer starts.
+	Footer func(ending []byte, before int64) (start int, doubt error)
 }
+
+// A Footer is the notes and totals below a table.
+type Footer struct {
+	// Start is past every record if there is no footer, or none is known yet.
+	Start int64
+	// Doubt, if set, says why the footer's first record may be data.
+	Doubt error
+}
+
+var noFooter = Footer{Start: math.MaxInt64}
 
 // MaxRecord returns the longest record that a request allows.
 func MaxRecord(request input.Request) int {
@@ -49,7 +59,7 @@ type Decoder[T any] func(piece *Piece, to input.Receiver[T]) error
 func NewFeed[T any](text *Text, request input.Request, spec Spec, decode Decoder[T]) input.Feed[T] {
 	request.BlockSize = min(cmp.Or(request.BlockSize, defaultBlockSize), maxSize)
 	request.MaxRecord = MaxRecord(request)
-	return &feed[T]{cutter: cutter{text: text, request: request, spec: spec, footer: math.MaxInt64}, decode: decode}
+	return &feed[T]{cutter: cutter{text: text, request: request, spec: spec, footer: noFooter}, decode: decode}
 }
 
 type feed[T any] struct {
@@ -78,7 +88,7 @@ type cutter struct {
 	stream *bufio.Reader
 
 	start, next, stop int64
-	footer            int64
+	footer            Footer
 	last              *link // nil until the first claim
 	done              bool
 	failed            atomic.Bool // a block could not find its records, so no later one can
@@ -177,7 +187,7 @@ func (c *cutter) claimRange(b *block) error {
 	b.size = int(min(int64(c.request.BlockSize), c.stop-c.next))
 	end := c.next + int64(b.size)
 	b.final = end == c.stop
-	if from := max(c.spec.Start, c.size-footerSize); c.wantsFooter() && end > from {
+	if from := c.endingStart(); c.wantsFooter() && end > from {
 		ending, _, err := c.readAt(nil, from, footerSize)
 		if err != nil {
 			return err
@@ -212,11 +222,14 @@ func (c *cutter) claimStream(b *block) (err error) {
 	return nil
 }
 
-func (c *cutter) wantsFooter() bool { return c.spec.Footer != nil && c.footer == math.MaxInt64 }
+func (c *cutter) wantsFooter() bool { return c.spec.Footer != nil && c.footer.Start == noFooter.Start }
+
+func (c *cutter) endingStart() int64 { return max(c.spec.Start, c.size-footerSize) }
 
 func (c *cutter) findFooter(ending []byte, end int64) {
 	from := end - int64(len(ending))
-	c.footer = from + int64(c.spec.Footer(ending, from == c.spec.Start))
+	start, doubt := c.spec.Footer(ending, from-c.spec.Start)
+	c.footer = Footer{from + int64(start), doubt}
 }
 
 // readAt reads up to size bytes into buffer, and says whether an LF follows them.

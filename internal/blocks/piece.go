@@ -1,7 +1,6 @@
 package blocks
 
 import (
-	"math"
 	"math/bits"
 
 	"golang.org/x/text/encoding/charmap"
@@ -21,8 +20,8 @@ type Piece struct {
 	From, To int
 	// Offset is that of Text[0] in the file.
 	Offset int64
-	// Footer is the offset that Spec.Footer chose, or one past every record.
-	Footer int64
+	// Footer is what Spec.Footer chose.
+	Footer Footer
 	// Unclosed says that the piece is one record, whose quote never closes.
 	Unclosed bool
 
@@ -33,7 +32,7 @@ type Piece struct {
 // NewPiece returns the whole records at the start of text, which begins a
 // record at this offset and line.
 func NewPiece(text []byte, syntax scan.Syntax, offset, line int64) *Piece {
-	p := &Piece{Text: text, Index: new(scan.Index), Offset: offset, Footer: math.MaxInt64, line: line}
+	p := &Piece{Text: text, Index: new(scan.Index), Offset: offset, Footer: noFooter, line: line}
 	p.Index.Scan(text, syntax, false)
 	if end := p.Index.LastRowEnd(); end >= 0 {
 		p.To = scan.After(text, end)

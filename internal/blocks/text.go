@@ -48,13 +48,13 @@ func Lookup(name string) (encoding.Encoding, error) {
 }
 
 // Open returns the text of a file in the named encoding, over which a
-// byte-order mark wins.
+// byte-order mark wins. It refuses a file that is plainly something else.
 func Open(file *input.File, encodingName string) (*Text, error) {
 	enc, err := Lookup(encodingName)
 	if err != nil {
 		return nil, err
 	}
-	head, err := file.Head(len(BOM))
+	head, err := file.Head(sniffSize)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +70,9 @@ func Open(file *input.File, encodingName string) (*Text, error) {
 		text.Charset = charset
 	} else if text.Encoding != "utf-8" {
 		text.wide = enc
+	}
+	if err := text.refuse(head); err != nil {
+		return nil, input.InFile(file.Name, err)
 	}
 	return text, nil
 }
@@ -106,6 +109,21 @@ func (t *Text) random() (io.ReaderAt, int64) {
 		return t.file, t.file.Size
 	}
 	return nil, -1
+}
+
+// Footer returns what spec.Footer finds, and the text from there on. It reports
+// false for a stream, whose end is yet to come.
+func (t *Text) Footer(spec Spec) (footer Footer, rest []byte, ok bool) {
+	c := cutter{spec: spec}
+	if c.at, c.size = t.random(); c.at == nil {
+		return Footer{}, nil, false
+	}
+	ending, _, err := c.readAt(nil, c.endingStart(), footerSize)
+	if err != nil {
+		return Footer{}, nil, false // the job will say why
+	}
+	c.findFooter(ending, c.size)
+	return c.footer, ending[c.footer.Start-c.endingStart():], true
 }
 
 func (t *Text) stream() io.Reader {

@@ -26,6 +26,7 @@ var (
 	errClock     = &fault{"has a bad time of day; write it like 17:05 or 5:05:30 PM"}
 	errZone      = &fault{"has an unknown time zone; write it as Z, UTC or an offset such as +01:00"}
 	errShortYear = &fault{"does not show which number is the year; write the year with four digits"}
+	errVersion   = &fault{"may be a version or the number of a section; if it is a date, write the year with four digits"}
 	errYearPlace = &fault{"may have its year first or last; write the year with four digits or, if it is last, pass --date-order dmy or mdy"}
 	errNotOrder  = [...]*fault{
 		DMY: {"is not a date with the day first; correct it, or pass --date-order mdy"},
@@ -40,8 +41,8 @@ var (
 // assumed order.
 //
 // A year of two digits comes last, and is from 1969 to 2068, as in POSIX.
-// 20-01-05 is refused, since with dashes the year is as often first, and so is
-// Jan-20.
+// 20-01-05 is refused, since with dashes the year is as often first, and so are
+// Jan-20 and 1.2.10.
 func Date(text []byte, assume Order) (Time, Shown, error) { return date(text, assume, 0) }
 
 // TryDate is Date for cells that may well be text: failure costs no allocation.
@@ -150,6 +151,7 @@ type dateFields struct {
 	values [3]int
 	shape  [3]byte // 'n' for one or two digits, 'Y' for four, 'C' for eight, 'M' for a name
 	digits int     // of the last field
+	narrow bool    // some field has one digit
 	gaps   [3]byte // the separator before each field
 }
 
@@ -183,6 +185,7 @@ func (d *dateFields) scan(s *scanner) {
 			return
 		}
 		d.values[d.count], d.shape[d.count], d.digits = value, shape, digits
+		d.narrow = d.narrow || digits == 1
 	}
 }
 
@@ -240,6 +243,8 @@ func (d *dateFields) interpret(assume Order, m mode) (Time, Shown, *fault) {
 		return Time{}, Nothing, errDate
 	case shortYear && shape[0] == 'n' && a > 31:
 		return Time{}, Nothing, errShortYear
+	case string(shape) == "nnn" && gap == '.' && d.narrow:
+		return Time{}, Nothing, errVersion
 	case !exists(year, month, day):
 		return Time{}, Nothing, errCalendar
 	case m&strict != 0 && shown == (assume^1).proof():

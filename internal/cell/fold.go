@@ -24,6 +24,8 @@ func Fold(dst, text []byte) []byte {
 			dst = Fold(dst, parts)
 		case r == utf8.RuneError:
 			dst = append(dst, text[:size]...)
+		case r >= '！' && r <= '～': // full-width ASCII
+			dst = append(dst, lowerASCII(byte(r-'！'+'!')))
 		case r == 'ß' || r == 'ẞ':
 			dst = append(dst, "ss"...)
 		case r >= '가' && r <= '힣': // Hangul decomposes by rule, not by table

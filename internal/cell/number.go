@@ -39,8 +39,9 @@ var (
 
 // Number reads a number, which may be padded. It may have a sign, thousands
 // marks (points, commas, spaces or apostrophes), either decimal mark and an
-// exponent. A cell that proves its mark is read by that mark; only one such as
-// 1.234 is read by the assumed mark.
+// exponent. It may be an amount such as $5, 5 €, (5.00) or 5.00-. A cell that
+// proves its mark is read by that mark; only one such as 1.234 is read by the
+// assumed mark.
 //
 // Number may load, and ignore, bytes of text's spare capacity.
 func Number(text []byte, assume Mark) (decimal.Decimal, Shown, error) {
@@ -116,6 +117,12 @@ func anyNumber(text []byte, assume Mark, m mode) (decimal.Decimal, Shown, error)
 	text = Trim(text)
 	var n numeral
 	f := n.scan(text)
+	if (f != nil || len(n.exponent) > 0) && hasSigns(text) {
+		var signed numeral
+		if why := signed.scanAmount(text); why != errNumber { // the E of EUR passes for an exponent
+			n, f = signed, why
+		}
+	}
 	if f != nil {
 		return decimal.Decimal{}, Nothing, f.in(text, m)
 	}

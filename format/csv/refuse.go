@@ -1,0 +1,31 @@
+package csv
+
+import (
+	"math/bits"
+	"regexp"
+
+	"github.com/reparto/reparto/internal/blocks"
+)
+
+var markup = regexp.MustCompile(`(?i)^\s*(<!doctype html|<html[\s>]|<table[\s>]|<\?xml\s)`)
+
+// refuseOthers names what a file is, if it is no table. It lets through the odd
+// control character, such as a NUL that pads a cell, but not the many kinds that
+// binary data has.
+func (f Format) refuseOthers(head []byte) error {
+	head = head[:min(len(head), 512)]
+	var kinds uint32
+	for _, c := range head {
+		if c < ' ' {
+			kinds |= 1 << c
+		}
+	}
+	kinds &^= 1<<'\t' | 1<<'\n' | 1<<'\v' | 1<<'\f' | 1<<'\r' | 1<<0x1B | uint32(1)<<f.Delimiter
+	switch {
+	case bits.OnesCount32(kinds) >= 4 || len(head) > 0 && head[0] == 0:
+		return blocks.Unreadable("binary, not text; if it holds a table, name its format with --input-format")
+	case f.Skip == 0 && markup.Match(head):
+		return blocks.Unreadable("a web page or XML, as a failed download leaves; get the table as CSV")
+	}
+	return nil
+}

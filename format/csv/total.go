@@ -1,0 +1,126 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/reparto/reparto/internal/cell"
+)
+
+var (
+	totalLabel = regexp.MustCompile(`(?i)^((grand |gran |sub ?)?totals?|totales|total general|suma?( total)?|summe|gesamt) ?:?$`)
+	// summaryLabel matches what may as well be a name: Total Energies, Media.
+	summaryLabel = regexp.MustCompile(`(?i)\b(totals?|totales|sum|suma|saldo|balance|average|mean|media|promedio|overall|all)\b`)
+
+	errMaybeTotal = errors.New("the last row may be a total of the rows above; " +
+		"pass --keep-footer if it is data, or else remove it or set it aside with --rejects")
+)
+
+// labelOf returns the column of the first cell that has text and is no value, or -1.
+func labelOf(r row) int {
+	return slices.IndexFunc(r.cells, func(text []byte) bool { return len(text) > 0 && !isValue(text) })
+}
+
+// mayBeTotal is a quick test that every total passes.
+func mayBeTotal(r row) bool {
+	label := labelOf(r)
+	return label < 0 && len(r.cells[0]) == 0 || label >= 0 && summaryLabel.Match(r.cells[label])
+}
+
+// A verdict says what the last row of a table is.
+type verdict int
+
+const (
+	data verdict = iota
+	doubtful
+	total
+)
+
+// findTotals returns the first of the last few rows that sum up the others.
+func (e *ending) findTotals() (first row, v verdict) {
+	const most = 4
+	for i := len(e.rows) - 1; i > 0 && i >= len(e.rows)-most && mayBeTotal(e.rows[i]); i-- {
+		last := i == len(e.rows)-1
+		if found := e.judge(e.rows[i], e.rows[:i]); found == total || found == doubtful && last {
+			first, v = e.rows[i], found
+		}
+		if labelOf(e.rows[i]) < 0 {
+			break
+		}
+	}
+	return first, v
+}
+
+// judge says whether r sums up the rows above it. A label alone never makes
+// it so: a company is called Total, and a size Media.
+func (e *ending) judge(r row, above []row) verdict {
+	if r.broken || !slices.ContainsFunc(r.cells, isNumber) {
+		return data
+	}
+	label, fit, gaps := labelOf(r), e.bestFit(r, above), r.gaps(above)
+	if label < 0 {
+		// A spreadsheet's sum, unless it is so small that it may be a coincidence.
+		if gaps > 0 && fit == sums && len(above) > 2 && slices.ContainsFunc(r.cells, func(text []byte) bool { return len(text) > 2 }) {
+			return doubtful
+		}
+		return data
+	}
+	name := r.cells[label]
+	if slices.ContainsFunc(above, func(other row) bool { return bytes.EqualFold(other.at(label), name) }) {
+		return data // a category, as in Men, Women, Total
+	}
+	plain := totalLabel.Match(name)
+	saysTotal := plain || bytes.Contains(bytes.ToLower(name), []byte("total"))
+	apart := r.afterBlank && !doubleSpaced(above)
+	misplaced := !slices.ContainsFunc(above, func(other row) bool { return !isValue(other.at(label)) })
+	shifted := row{cells: r.cells[:label]}.gaps(above) > 0 // it lacks the date or key that starts the others
+	switch {
+	case saysTotal && fit == sums && len(above) > 1, plain && (misplaced || shifted), (gaps > 0 || misplaced) && apart:
+		return total
+	case plain && (fit >= near || gaps > 0 || apart), misplaced && gaps > 0, shifted && len(above) > 1:
+		return doubtful
+	}
+	return data
+}
+
+// A fit is how well a number passes for the sum of its column.
+type fit int
+
+const (
+	unfit fit = iota
+	near      // a little off or, in a long file, larger than any number near it
+	sums      // or, in a long file, is what its last rows suggest that all add up to
+)
+
+func (e *ending) bestFit(r row, above []row) (best fit) {
+	scale := 1 + float64(e.before)/float64(r.start-above[0].start)
+	for column, text := range r.cells {
+		if !isNumber(text) {
+			continue
+		}
+		for _, mark := range []cell.Mark{cell.Point, cell.Comma} {
+			var sum, largest float64
+			for _, other := range above {
+				n := numberIn(other, column, mark)
+				sum, largest = sum+n, max(largest, math.Abs(n))
+			}
+			stated := numberIn(r, column, mark)
+			switch off := math.Abs(stated/(sum*scale) - 1); {
+			case sum == 0:
+			case e.before == 0 && off < 1e-4, e.before > 0 && off < 0.1:
+				return sums
+			case e.before == 0 && off < 0.02, e.before > 0 && math.Abs(stated) > 2*largest:
+				best = near
+			}
+		}
+	}
+	return best
+}
+
+func numberIn(r row, column int, mark cell.Mark) float64 {
+	number, _, _ := cell.TryNumber(bytes.TrimSuffix(r.at(column), []byte{'%'}), mark)
+	return number.Float64()
+}
