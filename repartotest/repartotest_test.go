@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/agg"
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/format/csv"
 	"github.com/reparto/reparto/partition"
@@ -236,8 +237,17 @@ func TestShakePassesCorrectJobs(t *testing.T) {
 	}
 	byValue := func(_, v, n int) int { return v % n }
 	for name, shake := range map[string]func(testing.TB){
-		"no Combine":   byRemainder(func(*intJob) {}),
-		"exact sum":    combining(func(n int) decimal.Decimal { return decimal.New(int64(n), 1) }, func(a *decimal.Decimal, b decimal.Decimal) { *a = a.Add(b) }),
+		"no Combine": byRemainder(func(*intJob) {}),
+		"exact sum":  combining(func(n int) decimal.Decimal { return decimal.New(int64(n), 1) }, agg.Sum),
+		"exact mean": combining(func(n int) agg.Mean { return agg.MeanOf(decimal.New(int64(n), 1)) }, (*agg.Mean).Merge),
+		"top three":  combining(func(n int) []int { return []int{n} }, agg.Top(3, cmp.Compare[int])),
+		"first": shake(reparto.Job[int, int, agg.Placed[int], reparto.Pair[int, agg.Placed[int]]]{
+			Map: func(n int, out *reparto.Emitter[int, agg.Placed[int]]) error {
+				out.Emit(n%5, agg.Placed[int]{At: out.Position(), Value: n})
+				return nil
+			},
+			Combine: agg.First[int],
+		}),
 		"reversed":     comparing(func(a, b int) int { return b - a }),
 		"with ties":    comparing(func(a, b int) int { return a/10 - b/10 }),
 		"whole groups": grouping(partition.ByKey[twoLevels, int](func(k twoLevels, n int) int { return int(k.Group) % n }), func(a, b []byte) int { return bytes.Compare(b, a) }),
