@@ -38,6 +38,9 @@ func FindColumn(columns []string, names ...string) (int, error) {
 		}
 	}
 
+	if len(names) > 1 && names[0] == strings.Join(names[1:], "|") { // as Options.Rename gives them
+		names = names[1:]
+	}
 	quoted := make([]string, len(names))
 	for i, name := range names {
 		quoted[i] = strconv.Quote(name)
@@ -65,7 +68,7 @@ func nearest(columns, names []string) (near string, ok bool) {
 		loose := cell.Loose(strings.ToValidUTF8(column, "?"))
 		for _, name := range names {
 			name = cell.Loose(name)
-			allowed := (len(name) + 1) / 3
+			allowed := (len(name) + 2) / 3
 			if !utf8.ValidString(column) {
 				allowed = 2 * strings.Count(loose, "?") // it must be this name, in another encoding
 				allowed = min(allowed, len(name)/2)

@@ -247,7 +247,6 @@ func (e *Env) AppendCell(dst []byte, x *Expr) []byte {
 
 // AppendKept appends x in a form that outlives its row, for [Env.Restore]. An
 // operand keeps the number or date that it is by its file's conventions.
-// Anything else stays as it was typed.
 func (e *Env) AppendKept(dst []byte, x *Expr, operand bool) (_ []byte, empty bool) {
 	v := x.eval(e)
 	var reading Value
@@ -255,10 +254,12 @@ func (e *Env) AppendKept(dst []byte, x *Expr, operand bool) (_ []byte, empty boo
 		reading = e.read(v)
 	}
 	text := e.text(v)
-	if empty = len(text) == 0; v.Kind == kindCell && !operand {
-		text = e.row.Raw(int(v.At))
-	}
-	return append(reading.AppendBinary(dst), text...), empty
+	return append(reading.AppendBinary(dst), text...), len(text) == 0
+}
+
+// AppendPassed is AppendKept for a cell that only passes through, padding and all.
+func (e *Env) AppendPassed(dst []byte, x *Expr) []byte {
+	return e.AppendCell(Value{}.AppendBinary(dst), x)
 }
 
 // Restore returns the value that [Env.AppendKept] wrote, or for nothing a missing one.

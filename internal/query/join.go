@@ -157,8 +157,10 @@ func (p *halfPlan) make(c *cursor) (h half) {
 	middle := len(c.cells)
 	for _, t := range p.kept {
 		at := len(c.cells)
-		if t.Expr != nil {
-			c.cells, _ = c.AppendKept(c.cells, t.Expr, t.operand)
+		if t.Expr != nil && t.operand {
+			c.cells, _ = c.AppendKept(c.cells, t.Expr, true)
+		} else if t.Expr != nil {
+			c.cells = c.AppendPassed(c.cells, t.Expr)
 		}
 		c.cells = frame.Wrap(c.cells, at)
 	}
