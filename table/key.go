@@ -48,7 +48,7 @@ func AppendTextKey(dst, text []byte) []byte {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
 	if mayBeValue(text) && len(cell.Trim(text)) == len(text) {
-		if number, _, ok := cell.TryNumber(text, cell.Point); ok {
+		if number, _, ok := cell.TryNumber(withoutPercent(text), cell.Point); ok {
 			return appendTypedNumber(dst, number, text)
 		}
 		if date, _, ok := cell.TryDate(text, cell.DMY); ok {
@@ -111,6 +111,14 @@ var startsWord = func() (set [256]bool) {
 // mayBeValue is a quick test that every number and date passes, and little else.
 func mayBeValue(text []byte) bool {
 	return len(text) > 0 && !startsWord[text[0]] || len(text) > 4 && startsDate(binary.LittleEndian.Uint32(text))
+}
+
+// withoutPercent lets percentages sort by value, which is the same on any scale.
+func withoutPercent(text []byte) []byte {
+	if last := len(text) - 1; text[last] == '%' {
+		return text[:last]
+	}
+	return text
 }
 
 func appendText(dst, text []byte) []byte {

@@ -167,7 +167,7 @@ func (r Row) AppendKey(dst []byte, i int) []byte {
 	}
 	text := cell.Trim(c.text[span.Start:span.End])
 	if mayBeValue(text) {
-		if number, ok := c.tryNumber(r.n, text); ok {
+		if number, ok := c.tryNumber(r.n, withoutPercent(text)); ok {
 			return appendTypedNumber(dst, number, text)
 		}
 		if date, ok := c.tryDate(r.n, text); ok {

@@ -173,6 +173,19 @@ func TestInspectLeavesAStreamWhole(t *testing.T) {
 	}
 }
 
+func TestPercentagesSortByValue(t *testing.T) {
+	want := []string{"-1%", "3 %", "9%", "12,5%", "100%", "%"}
+	got, err := readRows("v\n"+strings.Join(want, "\n"), []string{"v"}, false, table.Options{}, func(r table.Row) string { return string(r.AppendKey(nil, 0)) })
+	if err != nil || len(got.Records) != len(want) || !slices.IsSorted(got.Records) {
+		t.Fatalf("got %q, %v", got.Records, err)
+	}
+	for i, key := range got.Records {
+		if text, _, _ := table.AppendKeyText(nil, []byte(key)); string(text) != want[i] || key != string(table.AppendTextKey(nil, text)) {
+			t.Errorf("%q has the key %q, which reads %q", want[i], key, text)
+		}
+	}
+}
+
 func TestAColumnHasOneCurrency(t *testing.T) {
 	text := "v\n$5\n" + strings.Repeat("6\n", 1000) + "7 €\n"
 	sums, err := readStructs[struct{ V decimal.Decimal }](text, table.Options{})

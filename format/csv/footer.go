@@ -9,7 +9,9 @@ import (
 )
 
 var (
-	noteLabel = regexp.MustCompile(`(?i)^(((data )?sources?|(foot)?notes?|fuentes?|notas?)( ?\d+)? ?:|\(\d+ (rows?|filas?)[\pL ]*\)$)`)
+	noteLabel = regexp.MustCompile(`(?i)^(((data )?sources?|(foot)?notes?|fuentes?|notas?|\w+ flags)( ?\d+)? ?:|special values?:?$|\(\d+ (rows?|filas?)[\pL ]*\)$)`)
+	// legendKey matches the flags that Eurostat explains below its tables.
+	legendKey = regexp.MustCompile(`^(:|[a-z]{1,3})$`)
 	noteMark  = regexp.MustCompile("^([*#©†]|\\(\\w\\)|\\(\\*+\\)|```)")
 )
 
@@ -72,7 +74,8 @@ func (s *shape) firstRow(lines []byte) int {
 
 func (s *shape) mayBeNote(r row) bool {
 	first, short := r.cells[0], len(r.cells) < len(s.names)
-	return !r.broken && (r.used <= 1 && !isValue(first) || noteLabel.Match(first) || short && (noteMark.Match(first) || isProse(first, 2)))
+	legend := r.used == 2 && len(s.names) > 2 && legendKey.Match(first) && !isValue(r.cells[1])
+	return !r.broken && (r.used <= 1 && !isValue(first) || legend || noteLabel.Match(first) || short && (noteMark.Match(first) || isProse(first, 2)))
 }
 
 // findNotes returns the first of the last rows that is plainly no row of the
@@ -100,16 +103,20 @@ func (s *shape) findNotes(rows []row) int {
 		case short:
 			note = apart && isProse(first, 2) || len(r.cells) == 1 && isProse(first, max(4, words+2))
 		default:
-			note = apart && isProse(first, max(3, words+2))
+			note = apart && (isProse(first, max(3, words+2)) || hasLabel(first) && !labels)
 		}
 		if note {
 			return i
 		}
-		if labels, marks = labels || labelled, marks || marked; !isValue(first) {
+		if labels, marks = labels || hasLabel(first), marks || marked; !isValue(first) {
 			words = max(words, len(bytes.Fields(first)))
 		}
 	}
 	return len(rows)
+}
+
+func hasLabel(text []byte) bool {
+	return bytes.Contains(text, []byte(": ")) || bytes.HasSuffix(text, []byte{':'})
 }
 
 // doubleSpaced reports whether blank rows are too common to set anything apart.

@@ -126,8 +126,16 @@ func (r *reader) Next() (input.Block[*table.Batch], error) {
 		if r.shape.titles > 0 {
 			to.Count(skippedTitles, int64(r.shape.titles))
 		}
-		if r.shape.subheaderLines > 0 {
-			to.Count(r.shape.subheader, int64(r.shape.subheaderLines))
+		sub := r.shape.subheader
+		if sub.lines > 0 {
+			to.Count(sub.counter, int64(sub.lines))
+		}
+		if sub.doubt != nil {
+			// The block runs in any case, since later ones wait for it.
+			if err := to.Reject(sub.doubt); err != nil {
+				_ = block(sampler(func(*table.Batch) {}))
+				return err
+			}
 		}
 		return block(to)
 	}, nil
@@ -146,10 +154,10 @@ func (r *reader) Layout() table.Layout {
 	if s.header != nil {
 		header = "line " + strconv.Itoa(s.titles+1)
 	}
-	switch s.subheader {
+	switch s.subheader.counter {
 	case skippedUnits:
 		header += ", with a row of units below it"
-	case skippedSubheader:
+	case skippedNames:
 		header += ", joined with the row below it"
 	}
 	return table.Layout{

@@ -2,10 +2,8 @@ package csv
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/reparto/reparto/internal/cell"
 )
@@ -38,7 +36,8 @@ func displaces(rows []row, header, i int) bool {
 	}) {
 		return false
 	}
-	if len(between) >= tableRows && old.filled > 1 && isNames(old) && headed(rows[header:i]) > 0 {
+	if len(between) >= tableRows && old.filled > 1 && isNames(old) && headed(rows[header:i]) > 0 &&
+		!(apart && r.filled > 2 && !slices.ContainsFunc(between, isNoDetail)) {
 		return false
 	}
 	typed := isNames(r) && headed(rows[i:]) > 0
@@ -46,7 +45,7 @@ func displaces(rows []row, header, i int) bool {
 	switch {
 	case old.filled == r.filled: // "Exported:,2020-12-31" above a table of two columns
 		return typed && (prose || !isNames(old) || old.spaced && !r.spaced || bytes.HasSuffix(old.cells[0], []byte{':'}) ||
-			slices.ContainsFunc(between, func(above row) bool { return !isNames(above) && !alike(above, rows[i+1]) }))
+			slices.ContainsFunc(between, func(above row) bool { return !isNames(above) && !alike(above, fullest(rows[i+1:])) }))
 	case len(old.cells[0]) == 0 && old.filled == r.used-1 && old.used == r.used: // R and pandas leave the first column unnamed
 		return typed && distinct(r.cells[:r.used]) && (headed(rows[i:]) > 1 || apart && prose)
 	case old.filled == 1:
@@ -60,8 +59,17 @@ func displaces(rows []row, header, i int) bool {
 		return typed || apart && isNames(r)
 	}
 	return typed && (apart || len(between) == 0 || 2*old.filled <= r.filled) &&
-		!slices.ContainsFunc(between, func(above row) bool { return alike(above, rows[i+1]) && above.filled >= old.filled })
+		!slices.ContainsFunc(between, func(above row) bool { return alike(above, fullest(rows[i+1:])) && above.filled >= old.filled })
 }
+
+// fullest returns the best example among the first rows.
+func fullest(rows []row) row {
+	return slices.MaxFunc(rows[:min(len(rows), 3)], func(a, b row) int { return a.filled - b.filled })
+}
+
+// isNoDetail reports whether a row is more than a label and its value, as a
+// bank writes them above its statement.
+func isNoDetail(r row) bool { return r.filled > 2 || isValue(r.cells[0]) }
 
 // isData reports whether the row that would be the header is one of the rows
 // below: it has a number above numbers or a date above dates, and no name above
@@ -106,60 +114,4 @@ func isRun(r row) bool {
 		}
 	}
 	return true
-}
-
-// isStacked reports whether the first two rows are one header, such as years
-// above the sexes: each has gaps or repeats, and values follow.
-func isStacked(rows []row, width int) bool {
-	if len(rows) < 3 || width < 3 || len(rows[0].cells) < width || len(rows[1].cells) < width {
-		return false
-	}
-	upper, lower := rows[0], rows[1]
-	return lower.start == upper.end && !lower.broken && !upper.broken && upper.filled > 1 && upper.used <= width && lower.used <= width &&
-		!distinct(upper.cells[1:width]) && !distinct(lower.cells[:width]) && isNames(upper) && isNames(lower) &&
-		headed(rows[1:]) > 1 && !isUnits(rows[1:])
-}
-
-// stack joins the names of two rows. An upper one spans the empty cells after it.
-func stack(upper, lower row, width int) []string {
-	names := make([]string, width)
-	var group []byte
-	for i := range names {
-		if len(upper.cells[i]) > 0 || len(lower.cells[i]) == 0 {
-			group = upper.cells[i]
-		}
-		names[i] = strings.TrimSpace(string(group) + " " + string(lower.cells[i]))
-	}
-	return names
-}
-
-var unitOfMeasure = regexp.MustCompile(`^(\(\D.*\)|\[\D.*\]|[%$€£]|[°º][CF]?|\pL{1,4}/\pL{1,4}[23²³]?|[kmµμ]?[gm][23²³]?|pp[mb]|EUR|USD)$`)
-
-// notAvailable matches the ways to say so that look like units.
-var notAvailable = regexp.MustCompile(`(?i)^[(\[]?([ns]/[acd]|ns/nc|na|null|none|blank|empty|missing|unknown)[)\]]?$`)
-
-// isUnits reports whether the first row gives the units of the rows below: it
-// has a unit above numbers, or only dashes, and nothing above some column that
-// is otherwise always filled.
-func isUnits(rows []row) bool {
-	units, dashes := 0, 0
-	for column, text := range rows[0].cells {
-		switch {
-		case len(text) == 0:
-		case string(text) == "-":
-			dashes++
-		case !isValue(text) && unitOfMeasure.Match(text) && !notAvailable.Match(text) && holds(rows[1:], column, isNumber):
-			units++
-		default:
-			return false
-		}
-	}
-	return (units > 0 || dashes > 1 && !hasDash(rows[1:])) && rows[0].gaps(rows[1:]) > 0
-}
-
-// hasDash reports whether the rows write a missing value as a dash.
-func hasDash(rows []row) bool {
-	return slices.ContainsFunc(rows, func(r row) bool {
-		return slices.ContainsFunc(r.cells, func(text []byte) bool { return string(text) == "-" })
-	})
 }

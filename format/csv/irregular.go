@@ -12,11 +12,7 @@ import (
 	"github.com/reparto/reparto/internal/scan"
 )
 
-const (
-	skippedTitles    = "skipped: lines above the header"
-	skippedUnits     = "skipped: rows of units"
-	skippedSubheader = "skipped: second rows of the header"
-)
+const skippedTitles = "skipped: lines above the header"
 
 const (
 	blankRow = iota
@@ -120,8 +116,8 @@ func (d *decoder) rejectWidth(start, end uint32, count int) error {
 	if count > len(d.names) {
 		remedy = fmt.Sprintf("put a cell that holds %q in quotes", d.syntax.Separator)
 	}
-	if d.piece.Offset+int64(start) == int64(d.start) && d.header != nil {
-		remedy += ", or pass --skip or --delimiter if the header was misread"
+	if d.piece.Offset+int64(start) == int64(d.start) {
+		remedy += ", or pass --skip or --delimiter if the file's start was misread"
 	}
 	found := fmt.Sprintf("%d cells", count)
 	if count == 1 {

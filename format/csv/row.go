@@ -126,16 +126,19 @@ func headed(rows []row) (n int) {
 
 // holds reports whether the next few rows have values in a column, all of one kind.
 func holds(rows []row, column int, kind func([]byte) bool) bool {
-	found := false
+	found := 0
 	for _, r := range rows[:min(len(rows), 8)] {
-		if column < len(r.cells) && !cell.Missing(r.cells[column]) {
-			if !kind(r.cells[column]) {
+		if r.afterBlank && found > 1 {
+			break // notes may follow
+		}
+		if text := r.at(column); !cell.Missing(text) && string(text) != ":" { // which is how Eurostat leaves a cell empty
+			if !kind(text) {
 				return false
 			}
-			found = true
+			found++
 		}
 	}
-	return found
+	return found > 0
 }
 
 // at returns a cell, which is empty if the row is short.

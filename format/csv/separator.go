@@ -51,7 +51,7 @@ func (f Format) bestReading(lines []byte, start int, separators []byte, charset 
 }
 
 func (r *reading) score() (score int, ok bool) {
-	if len(r.rows) == 0 || len(r.rows[r.first].cells) < 2 {
+	if len(r.rows) == 0 || max(len(r.rows[r.first].cells), r.width) < 2 {
 		return 0, false
 	}
 	rows, lone := r.rows[r.first:], 0

@@ -31,11 +31,10 @@ type shape struct {
 	header  []string // the header's cells before they were made distinct; nil if there is none
 	padding int      // 1 if rows end in a separator
 
-	titles         int    // the lines above the header, or above the first row
-	subheader      string // the counter for a row of units or names below the header
-	subheaderLines int
-	start, lines   int    // the offset of the first row, and the lines above it
-	sample         []byte // the first lines from there on
+	titles       int // the lines above the header, or above the first row
+	subheader    subheader
+	start, lines int    // the offset of the first row, and the lines above it
+	sample       []byte // the first lines from there on
 
 	// Rows that may be blank or repeat the header show it in their first bytes.
 	suspect                [256]bool
@@ -160,13 +159,15 @@ func (f Format) shapeOf(r reading, lines []byte, charset *charmap.Charmap) (*sha
 			cells[i] = string(first.cells[i])
 		}
 		s.header, s.start = cells, first.end
-		switch below := r.rows[r.first+1:]; {
-		case stacked:
-			cells, s.start, s.subheader = stack(first, below[0], r.width), below[0].end, skippedSubheader
-		case f.Skip == 0 && len(below) > 0 && below[0].start == first.end && isUnits(below):
-			s.start, s.subheader = below[0].end, skippedUnits
+		below := r.rows[r.first+1:]
+		if stacked {
+			cells = stack(first, below[0], r.width)
 		}
-		s.subheaderLines = scan.CountLines(lines[first.end:s.start])
+		if f.Skip == 0 && len(below) > 0 && below[0].start == first.end {
+			if sub, ok := s.findSubheader(below, stacked, lines); ok {
+				s.subheader, s.start = sub, below[0].end
+			}
+		}
 	}
 	s.names = distinctNames(cells)
 	if last := r.rows[min(r.first+1, len(r.rows)-1)]; len(last.cells) == r.width+1 {

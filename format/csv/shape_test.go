@@ -20,7 +20,7 @@ func summary(result readtest.Result[[]string], columns []string) string {
 	for _, bad := range result.Rejects {
 		parts = append(parts, fmt.Sprintf("bad:%d", bad.Line))
 	}
-	for _, kind := range []string{"lines above", "rows of units", "second", "blank", "repeated", "notes", "further"} {
+	for _, kind := range []string{"lines above", "rows of units", "second", "rules", "blank", "repeated", "notes", "further"} {
 		for name, n := range result.Counts {
 			if strings.HasPrefix(name, "skipped: "+kind) {
 				parts = append(parts, fmt.Sprintf("%s:%d", kind, n))
@@ -111,6 +111,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{name: "no units: dashes", text: "k,v,w\n,-,-\na,1,-\n", want: "k|v|w / |-|- / a|1|-"},
 		{name: "note of two lines", text: "k,v\na,1\n\"Note: made up,\nall of it\",\n", want: "k|v / a|1 / notes:1"},
 		{name: "no note: a cell of many lines", text: "k,v\na,\"1\n\nSource: me\"\n", want: "k|v / a|1\n\nSource: me"},
+		{name: "a bank's details", text: "Account:;X1;\n\nFrom:;01.01.2024;\nTo:;31.01.2024;\nBalance:;5,00 EUR;\n\nd;k;v;\n15.01.2024;a;1,50;\n", want: "d|k|v / 15.01.2024|a|1,50 / lines above:6"},
+		{name: "a bank's summary", text: "What,,Sum\nStart,,1\nIn,,5\nEnd,,6\n\nd,k,v,w\n01/15/2024,a,5,6\n", want: "d|k|v|w / 01/15/2024|a|5|6 / lines above:5"},
+		{name: "colons for missing values", text: "Dataset:,Jobs,\nUnit,,%\n,,\nTIME,2019,2020\nES,:,1.5\nFR,2.5,:\n", want: "TIME|2019|2020 / ES|:|1.5 / FR|2.5|: / lines above:3"},
+		{name: "note with its own label", text: "k,v\nSan Pedro del Valle,1\n,\nUpdated: today,\n", want: "k|v / San Pedro del Valle|1 / blank:1 / notes:1"},
+		{name: "an SQL shell's rule", text: " k | v \n---+---\n a | 1\n b | 2\n(2 rows)\n", want: "k|v /  a | 1 /  b | 2 / rules:1 / notes:1"},
+		{name: "Markdown's rule", text: "k|v\n:--|--:\na|1\n", want: "k|v / a|1 / rules:1"},
+		{name: "no rule", text: "k,v\n--,--\na,1\n", want: "k|v / --|-- / a|1"},
+		{name: "doubtful second header", text: "d,v\nUTC,\"degrees\nC\"\n2020-01-01,5\n2020-01-02,6\n", want: "d|v / 2020-01-01|5 / 2020-01-02|6 / bad:2 / further:1"},
+		{name: "second header as data", text: "v,w\nx,y\n1,2\n3,4\n", format: csv.Format{Skip: csv.NoTitle}, want: "v|w / x|y / 1|2 / 3|4"},
+		{name: "title and no header", text: "Sales report\na,1\nb,2\n", format: csv.Format{NoHeader: true}, want: "c1|c2 / a|1 / b|2 / bad:1"},
+		{name: "doubtful totals: subtotals", text: "k,v\na,1\nb,2\nSubtotal,3\nc,4\nSubtotal,4\nTotal,7\n", want: "k|v / a|1 / b|2 / Subtotal|3 / c|4 / Subtotal|4 / bad:7"},
+		{name: "a legend of flags", text: "Dataset:,Jobs,\nUnit,,%\n,,\nTIME,2019,2020\nGEO,,\nES,1,2\n,,\nSpecial value,,\n:,not available,\nb,break,\n", want: "TIME|2019|2020 / GEO|| / ES|1|2 / lines above:3 / blank:1 / notes:3"},
 		{name: "count of rows", text: "k,v\na,1\n(1 row)\n", want: "k|v / a|1 / notes:1"},
 		{name: "note with no label", text: "k,v\na,1\nFigures are for the whole year\n", want: "k|v / a|1 / notes:1"},
 		{name: "no note: cut short in a long name", text: "k,v\nSan Pedro del Valle,1\nSan Juan del Puerto", want: "k|v / San Pedro del Valle|1 / bad:3"},

@@ -15,7 +15,7 @@ var (
 	// summaryLabel matches what may as well be a name: Total Energies, Media.
 	summaryLabel = regexp.MustCompile(`(?i)\b(totals?|totales|sum|suma|saldo|balance|average|mean|media|promedio|overall|all)\b`)
 
-	errMaybeTotal = errors.New("the last row may be a total of the rows above; " +
+	errMaybeTotal = errors.New("the last row may be a total of the rows above, or of some of them; " +
 		"pass --keep-footer if it is data, or else remove it or set it aside with --rejects")
 )
 
@@ -91,7 +91,7 @@ type fit int
 
 const (
 	unfit fit = iota
-	near      // a little off or, in a long file, larger than any number near it
+	near      // a little off, or far larger than the numbers above it
 	sums      // or, in a long file, is what its last rows suggest that all add up to
 )
 
@@ -112,7 +112,7 @@ func (e *ending) bestFit(r row, above []row) (best fit) {
 			case sum == 0:
 			case e.before == 0 && off < 1e-4, e.before > 0 && off < 0.1:
 				return sums
-			case e.before == 0 && off < 0.02, e.before > 0 && math.Abs(stated) > 2*largest:
+			case e.before == 0 && (off < 0.02 || len(above) > 2 && stated > largest && 2*stated >= sum), e.before > 0 && math.Abs(stated) > 2*largest:
 				best = near
 			}
 		}

@@ -28,14 +28,14 @@ func cutAmount(text []byte) (a amount, ok bool) {
 		switch {
 		case !signed && first == '(' && last == ')':
 			a.booked, text = true, text[1:len(text)-1]
+		case a.currency == nil && isCurrency(first):
+			a.currency, text = text[:firstSize], text[firstSize:]
 		case !signed && isMinus(first):
 			a.minus, text = true, text[firstSize:]
 		case !signed && isMinus(last):
 			a.booked, text = true, text[:len(text)-lastSize]
 		case !signed && first == '+' && !bytes.ContainsAny(text[1:], "+-−("):
 			text = text[1:]
-		case a.currency == nil && isCurrency(first):
-			a.currency, text = text[:firstSize], text[firstSize:]
 		case a.currency == nil && isCurrency(last):
 			a.currency, text = text[len(text)-lastSize:], text[:len(text)-lastSize]
 		case a.currency == nil && len(text) > 3 && currencyCodes[string(text[len(text)-3:])]:
@@ -46,9 +46,13 @@ func cutAmount(text []byte) (a amount, ok bool) {
 		}
 		text = Trim(text)
 	}
-	a.digits = text
+	if a.digits = text; len(text) == 0 && a.currency != nil && a.minus {
+		a.digits = zero // a spreadsheet's accounting format writes zero as $ -
+	}
 	return a, a.booked || a.currency != nil
 }
+
+var zero = []byte{'0'}
 
 var currencyCodes = map[string]bool{"EUR": true, "USD": true, "GBP": true}
 

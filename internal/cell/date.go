@@ -115,7 +115,7 @@ func date(text []byte, assume Order, m mode) (Time, Shown, error) {
 			return t, shown, nil
 		}
 	}
-	if t, f := t.withClock(&scanner{text, 10}); f == nil {
+	if t, f := t.withClock(&scanner{text, 10}); f == nil && (text[10] == ' ' || text[10] == 'T') {
 		return t, shown, nil
 	}
 	return anyDate(text, assume, m)

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"text/tabwriter"
 
@@ -25,22 +27,38 @@ against the whole file.`,
 		Example: `  reparto inspect poblacion.csv
   reparto inspect --encoding windows-1252 --skip 2 gastos.csv`,
 		RunE: p.Action(func(ctx context.Context, args []string) error {
-			out := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
-			oneLine := strings.NewReplacer("\t", `\t`, "\n", `\n`)
-			show := func(text string) string { return terminal.Harmless(oneLine.Replace(text)) }
+			var failed error
 			err := p.Inspect(ctx, p.Paths(args...), func(file input.Ref, layout table.Layout) bool {
-				fmt.Fprintln(out, show(file.Name()))
-				for _, d := range layout.Decisions {
-					fmt.Fprintf(out, "  %s\t%s\t%s\n", show(d.What), show(d.Value), d.Flag)
-				}
-				return true
+				_, failed = io.WriteString(p.Stdout, describe(file.Name(), layout))
+				return failed == nil
 			})
-			if flushed := out.Flush(); err == nil {
-				err = flushed
-			}
-			return err
+			return cmp.Or(err, failed)
 		}),
 	}
 	p.AddInputFlags(cmd)
 	return cmd
+}
+
+const widestName = 80
+
+var oneLine = strings.NewReplacer("\t", `\t`, "\n", `\n`)
+
+// describe lists a file's decisions, one a line, with their flags.
+func describe(name string, layout table.Layout) string {
+	show := func(text string) string { return terminal.Harmless(oneLine.Replace(text)) }
+	var aligned, text strings.Builder
+	columns := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, d := range layout.Decisions {
+		what := []rune(show(d.What))
+		if len(what) > widestName { // or every line would be as long
+			what = append(what[:widestName], []rune("...")...)
+		}
+		fmt.Fprintf(columns, "  %s\t%s\t%s\n", string(what), show(d.Value), d.Flag)
+	}
+	_ = columns.Flush() // to memory
+	text.WriteString(show(name) + "\n")
+	for line := range strings.Lines(aligned.String()) {
+		text.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return text.String()
 }
