@@ -253,7 +253,7 @@ func (c *column) explain(text []byte, err error) error {
 }
 
 func (c *column) notUTF8(text []byte) error {
-	if c.source.layout.Typed || c.index >= len(c.source.layout.Columns) {
+	if c.index >= len(c.source.layout.Columns) {
 		return fmt.Errorf("%s is not UTF-8 text", cell.Quote(text))
 	}
 	return blocks.NotUTF8(text)

@@ -17,10 +17,11 @@ import (
 // A binding is a schema fitted to a Go type. Left to itself, the library would
 // pass in silence over a field that only one of the two has.
 type binding struct {
-	schema *avro.Schema // as a file has it
-	fitted *avro.Schema // with the Go type's names for its fields
-	root   *node
-	hasMap bool
+	schema  *avro.Schema // as a file has it
+	fitted  *avro.Schema // with the Go type's names for its fields
+	root    *node
+	hasMap  bool
+	structs fitter
 }
 
 // bind fits a schema to T.
@@ -30,12 +31,12 @@ func bind[T any](schema *avro.Schema) (*binding, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := reflect.TypeFor[T]()
-	if err := (fitter{}).fit(root, t, t.String(), false); err != nil {
+	t, f := reflect.TypeFor[T](), fitter{}
+	if err := f.fit(root, t, t.String(), false); err != nil {
 		return nil, err
 	}
 	fitted, err := tree.Schema(avro.WithLaxNames(nil))
-	return &binding{schema: schema, fitted: fitted, root: root, hasMap: hasMap}, err
+	return &binding{schema: schema, fitted: fitted, root: root, hasMap: hasMap, structs: f}, err
 }
 
 // bindForWriting fits the schema in text to T, or derives one if text is empty.
@@ -48,6 +49,9 @@ func bindForWriting[T any](text string) (*binding, error) {
 		return nil, fmt.Errorf("avro: %v: %w", reflect.TypeFor[T](), err)
 	}
 	b, err := bind[T](schema)
+	if err == nil {
+		err = b.structs.checkFilled()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("avro: %w", err)
 	}
@@ -167,6 +171,19 @@ func (f fitter) fitRecord(n *node, t reflect.Type, path string) error {
 		taken[i], n.source.Fields[i].Name, n.source.Fields[i].Aliases = true, field.name, nil
 		if err := f.fit(n.members[i], field.typ, path+"."+field.name, optional); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkFilled finds a record's field that would have no value to write.
+func (f fitter) checkFilled() error {
+	for record, t := range f {
+		have := fieldsOf(t)
+		for _, field := range record.source.Fields {
+			if !field.HasDefault && !slices.ContainsFunc(have, func(h structField) bool { return h.name == field.Name }) {
+				return fmt.Errorf("%v has nothing for the schema's field %s; add a field, or give that one a default", t, field.Name)
+			}
 		}
 	}
 	return nil

@@ -83,7 +83,7 @@ func (r *reader) decodeFooter(footer []byte) (err error) {
 		return err
 	}
 	r.parquet, err = parquet.OpenFile(r.file, r.file.Size, parquet.SkipMagicBytes(true), parquet.SkipPageIndex(true),
-		parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10), parquet.FileCompressionCodecs(limitedCodecs...))
+		parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(limitedCodecs...))
 	if err != nil {
 		return err
 	}
@@ -133,6 +133,9 @@ func (r *reader) listGroups() error {
 		if group.NumRows < 0 || group.NumRows > math.MaxInt32 || len(group.Columns) == 0 {
 			return fmt.Errorf("row group %d claims %d rows of %d columns", index, group.NumRows, len(group.Columns))
 		}
+		if other := group.Columns[0].FilePath; other != "" {
+			return fmt.Errorf("its rows are in another file, %.200q; read that", other)
+		}
 		for _, field := range r.fields {
 			for _, leaf := range field.leaves {
 				if values := group.Columns[leaf.column].MetaData.NumValues; values < group.NumRows || leaf.repetition == 0 && values != group.NumRows {
@@ -144,6 +147,9 @@ func (r *reader) listGroups() error {
 		next.index, next.start, next.rows = index, min(max(start, next.start), r.file.Size-1), group.NumRows
 		r.groups = append(r.groups, next)
 		next.first += group.NumRows
+	}
+	if rows := r.parquet.Metadata().NumRows; rows > next.first {
+		return fmt.Errorf("it claims %d rows, and its row groups have %d", rows, next.first)
 	}
 	return nil
 }

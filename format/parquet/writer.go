@@ -12,6 +12,10 @@ import (
 	"github.com/reparto/reparto/table"
 )
 
+// maxBound is the longest text whose least and greatest values go in the footer,
+// where they are kept whole.
+const maxBound = 1 << 10
+
 // Records is the [table.Output] that writes Parquet files. Each column gets the
 // type that holds all its cells exactly, and an empty cell is null.
 func (f Format) Records(columns []string) output.Format[table.Record] {
@@ -53,13 +57,17 @@ func (r records) write(w io.Writer, types []logical.Type, runs []logical.Run) er
 	if err != nil {
 		return err
 	}
-	config, err := parquet.NewWriterConfig(schemaOf(r.columns, types), parquet.Compression(codec),
-		parquet.DataPageVersion(1), parquet.DataPageStatistics(false), parquet.DictionaryMaxBytes(512<<10),
-		parquet.KeyValueMetadata(logical.SpellingKey, string(spellings)), parquet.CreatedBy("reparto", "1.0.0", "parquet-go"))
-	if err != nil {
-		return err
+	options := []parquet.WriterOption{
+		schemaOf(r.columns, types), parquet.Compression(codec), parquet.DataPageVersion(1), parquet.DataPageStatistics(false),
+		parquet.DictionaryMaxBytes(512 << 10), parquet.KeyValueMetadata(logical.SpellingKey, string(spellings)),
+		parquet.CreatedBy("reparto", "1.0.0", "parquet-go"),
 	}
-	file := parquet.NewWriter(w, config)
+	for i, t := range types {
+		if t.Longest > maxBound {
+			options = append(options, parquet.SkipPageBounds(r.columns[i]))
+		}
+	}
+	file := parquet.NewWriter(w, options...)
 	err = logical.InParallel(runs, func(run logical.Run) (*groupWriter, error) {
 		group := &groupWriter{ConcurrentRowGroupWriter: file.BeginRowGroup(), types: types, values: make([][]parquet.Value, len(types))}
 		return group, group.encode(run)

@@ -26,12 +26,14 @@ type survey struct {
 	seen         bool
 	not          uint8 // a bit for each Kind that some cell rules out
 	whole        int   // the most digits before a point
+	longest      int   // cell
 	places       []int // as in Spelling, with -1 where no cell says
 	space, local bool  // as in the first timestamp
 }
 
 func (s *survey) add(cell []byte) {
 	const typed = 1<<Bool | 1<<Int | 1<<Double | 1<<Decimal | 1<<Date | 1<<Timestamp
+	s.longest = max(s.longest, len(cell))
 	if len(cell) == 0 || s.not&typed == typed {
 		return
 	}
@@ -45,7 +47,7 @@ func (s *survey) merge(other *survey) {
 		*s = *other
 		return
 	}
-	s.not, s.whole = s.not|other.not, max(s.whole, other.whole)
+	s.not, s.whole, s.longest = s.not|other.not, max(s.whole, other.whole), max(s.longest, other.longest)
 	if other.seen && (s.space != other.space || s.local != other.local) {
 		s.not |= 1 << Timestamp
 	}
@@ -137,7 +139,7 @@ func (s *survey) result() Type {
 			return Type{Kind: kind}
 		}
 	}
-	return Type{}
+	return Type{Longest: s.longest}
 }
 
 // splitNumber returns the digits on each side of the point, if the cell is a

@@ -46,6 +46,7 @@ type Type struct {
 	Scale     int
 	Precision int  // of a Decimal
 	Local     bool // a Timestamp has no zone
+	Longest   int  // cell of the Text in a [Spool]
 	Spelling  Spelling
 }
 
