@@ -90,6 +90,14 @@ func (Local) Exchange(_ context.Context, a, b string) error {
 	return nil
 }
 
+// MakePrivate implements [Private].
+func (Local) MakePrivate(_ context.Context, dir string) error {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
+		return err
+	}
+	return os.Mkdir(dir, 0o700)
+}
+
 // RemoveAll implements [Store]. It removes a link, not what the link names.
 func (Local) RemoveAll(_ context.Context, path string) error {
 	return os.RemoveAll(path)

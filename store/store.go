@@ -36,6 +36,11 @@ type Exchanger interface {
 	Exchange(ctx context.Context, a, b string) error
 }
 
+// Private is a Store that can make a new folder that only its owner may enter.
+type Private interface {
+	MakePrivate(ctx context.Context, dir string) error
+}
+
 // Flat marks a Store, such as S3, whose folders are only name prefixes, so that
 // renaming one is not a single step.
 type Flat interface {

@@ -11,7 +11,7 @@ import (
 
 // AddFlags gives a command that runs a job the input, output and running flags.
 func (p *Program) AddFlags(cmd *cobra.Command) {
-	addSections(cmd, section{"Input", p.input.add}, section{"Output", p.output.add}, section{"Running", p.running.add})
+	addSections(cmd, section{"Input", p.input.add}, section{"Output", p.output.add}, section{"Running", p.running.add}, section{"Cluster", p.engine.add})
 }
 
 // AddInputFlags gives a command the input flags alone.

@@ -116,7 +116,7 @@ func (p *Program) tableOutput(name string) table.Output {
 }
 
 func sinkFor[O any](p *Program, result Result[O]) (sink reparto.Sink[O], err error) {
-	name, err := p.formatName(result.HadoopParts)
+	name, err := Remember(p, "format", func() (string, error) { return p.formatName(result.HadoopParts) })
 	if err != nil {
 		return sink, err
 	}

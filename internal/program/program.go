@@ -33,27 +33,31 @@ type Program struct {
 	input   inputFlags
 	output  outputFlags
 	running runningFlags
+	engine  engineFlags
 
 	name     string
 	args     []string
 	paths    []string // of all the inputs
 	started  bool     // the command line was understood
-	facts    map[string]json.RawMessage
+	facts    map[string][]byte
 	cleanup  []func()
 	progress *terminal.Progress
 }
 
 // New returns a Program on the standard streams.
 func New() *Program {
-	return &Program{Stdout: os.Stdout, Stderr: os.Stderr, facts: map[string]json.RawMessage{}}
+	return &Program{Stdout: os.Stdout, Stderr: os.Stderr, facts: map[string][]byte{}}
 }
 
 // Action returns a command's RunE: it checks the standard flags, and calls run.
 func (p *Program) Action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		p.started, p.name = true, cmd.CommandPath()
-		if err := errors.Join(p.input.check(cmd.Flags()), p.output.check(), p.running.check(cmd.Flags())); err != nil {
+		if err := errors.Join(p.input.check(cmd.Flags()), p.output.check(), p.running.check(cmd.Flags()), p.engine.check(cmd.Flags())); err != nil {
 			return Usage(err)
+		}
+		if err := p.recall(); err != nil {
+			return err
 		}
 		err := run(cmd.Context(), args)
 		if _, isUsage := errors.AsType[usageError](err); isUsage && p.input.isJSON && errors.Is(err, table.ErrNoColumn) {

@@ -29,7 +29,7 @@ func Run[O any](ctx context.Context, p *Program, result Result[O]) error {
 		return err
 	}
 	var first []O
-	if len(views) > 0 {
+	if p.output.plot != "" || p.output.report != "" {
 		sink = sink.Preview(chart.MaxRows, &first)
 	}
 	run, err := runWithProgress(ctx, p, result.Source, sink, p.options())
@@ -77,7 +77,7 @@ func runWithProgress[T any](ctx context.Context, p *Program, source reparto.Sour
 		defer p.progress.Close()
 		options.Progress = p.progress.Update
 	}
-	return reparto.Run(ctx, source, sink, options)
+	return reparto.Run(p.onEngine(ctx, options), source, sink, options)
 }
 
 // summary accounts for every row, and then gives the job's own counters.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/chart"
+	"github.com/reparto/reparto/internal/cluster"
 	"github.com/reparto/reparto/internal/publish"
 	"github.com/reparto/reparto/internal/report"
 	"github.com/reparto/reparto/stats"
@@ -40,7 +41,7 @@ func (p *Program) beginViews(ctx context.Context) (begun views, err error) {
 		}},
 	}
 	for _, v := range wanted {
-		if v.path == "" {
+		if v.path == "" || cluster.InTask() {
 			continue
 		}
 		if main := cmp.Or(f.dir, f.file); main != "" && publish.Overlap(main, v.path) {

@@ -68,6 +68,9 @@ func Claim(path string) (*Folder, error) {
 	return folder, nil
 }
 
+// Holds reports whether a file lies directly in a temporary folder.
+func Holds(file string) bool { return hasLock(filepath.Dir(file)) }
+
 func hasLock(path string) bool {
 	info, err := os.Lstat(filepath.Join(path, lockName))
 	return err == nil && info.Mode().IsRegular()

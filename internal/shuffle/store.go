@@ -15,6 +15,7 @@ type Config struct {
 	// starts with its partition instead.
 	Partition func(key []byte) int
 	Tagged    bool
+	Discard   bool // keep nothing, in a pass that only samples
 
 	Workers     int
 	TableMemory int64 // for each Combiner or Collector
@@ -79,7 +80,7 @@ func (s *Store) slabLimit() int {
 
 // add takes the runs of one seal, and spills older ones to stay in budget.
 func (s *Store) add(runs []*run, rank int64) error {
-	if len(runs) == 0 {
+	if len(runs) == 0 || s.config.Discard {
 		return nil
 	}
 	s.mu.Lock()

@@ -223,6 +223,9 @@ func (p *mapPhase) leave(r *reading) {
 	if !last || r.file == nil {
 		return
 	}
+	if r.split.End > 0 {
+		p.Share.Extent = r.feed.Extent()
+	}
 	p.advance(r)
 	p.progress.Add(max(r.split.size()-r.consumed, 0))
 	_ = r.file.Close() // it was only read

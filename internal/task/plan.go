@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -112,6 +113,9 @@ func (p *Plan) Run(ctx context.Context) (*stats.Run, error) {
 	if p.Config.Engine != nil {
 		return p.Config.Engine.Run(ctx, p)
 	}
+	if os.Getenv(RoleVariable) != "" && (p.Sink.Writer == nil || p.Config.Rejects != "") {
+		return nil, errors.New("each task of the cluster would repeat this run and its files; give the engine Args that lead straight to its own run")
+	}
 	return p.Execute(ctx, (*Work).RunHere)
 }
 
@@ -207,7 +211,7 @@ func (p *Plan) runStages(ctx context.Context, output Place, run func(*Work) erro
 		for _, side := range stage.SideInputs {
 			w.SideSplits = append(w.SideSplits, p.splits(side.Data))
 		}
-		if !w.isLast() {
+		if !w.IsLast() {
 			dir, err := p.Scratch()
 			if err != nil {
 				return nil, err

@@ -82,6 +82,9 @@ func (s *spool) write() error {
 	if err := w.finishRuns(s.store.Finish); err != nil {
 		return err
 	}
+	if send := w.Share.results; send != nil {
+		return protect(func() error { _, err := s.store.Export(shuffle.Range{}, send); return err })
+	}
 	total := s.store.Size()
 	ranges := s.store.Cut(shuffle.Range{}, w.Plan.Config.sliceSize(total))
 	var pieces []*piece

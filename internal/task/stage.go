@@ -106,7 +106,7 @@ type Sink struct {
 	Preview      Preview
 }
 
-// A Split is a part of a stage's input. It travels to a cluster as JSON.
+// A Split is a part of a stage's input. It travels to a cluster as a gob.
 type Split struct {
 	Input int // index into the stage's Inputs
 	Ref   input.Ref

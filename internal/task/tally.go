@@ -14,7 +14,7 @@ import (
 // heaviestKept is how many of its largest groups each reducer names.
 const heaviestKept = 5
 
-// A Tally is what a task has to report, or the sum of many. It travels as JSON.
+// A Tally is what a task has to report, or the sum of many. It travels as a gob.
 type Tally struct {
 	Read, ReadFromFiles, Written int64
 	InputBytes, SpilledBytes     int64

@@ -98,12 +98,11 @@ func (t *Task) Clue(clue input.Clue) {
 // Reject implements input.Receiver.
 func (t *Task) Reject(bad *input.Error) error {
 	bad.File = cmp.Or(bad.File, t.Split.Ref.Name())
-	rejects := t.Work.Plan.rejects
-	if rejects == nil {
+	if t.Work.Plan.Config.Rejects == "" {
 		return bad
 	}
 	t.Count(stats.Rejected, 1)
-	return rejects.add(t.Work.Index, t.Split, bad)
+	return t.Work.KeepReject(t.Split, bad)
 }
 
 // Place returns err as a fault of the current record, if there is one.

@@ -30,6 +30,7 @@ type Work struct {
 	// Sample, if not nil, is offered each pair that Map emits.
 	Sample *route.Sample
 	Tally  Tally
+	Share  Share
 
 	mu    sync.Mutex // guards Tally
 	sides map[*SideInput]any
@@ -41,7 +42,7 @@ type Work struct {
 // NewWork returns the work of one stage, with neither input nor output yet.
 func (p *Plan) NewWork(ctx context.Context, index int) *Work {
 	w := &Work{Ctx: ctx, Plan: p, Index: index, Stage: p.Stages[index], Sink: p.Sink}
-	if !w.isLast() {
+	if !w.IsLast() {
 		w.Sink = Sink{Format: w.Stage.Intermediate, IsDir: true}
 	}
 	if s := w.Stage.Shuffle; s != nil {
@@ -52,8 +53,6 @@ func (p *Plan) NewWork(ctx context.Context, index int) *Work {
 	}
 	return w
 }
-
-func (w *Work) isLast() bool { return w.Index == len(w.Plan.Stages)-1 }
 
 // Reducers is the number of partitions, or 0 for a map-only stage.
 func (w *Work) Reducers() int { return w.Plan.Reducers(w.Stage) }
@@ -98,6 +97,7 @@ func (w *Work) shuffleConfig(memory int64) shuffle.Config {
 	s, n := w.Stage.Shuffle, w.Reducers()
 	config := w.Plan.Config.shuffleConfig(memory, s.Combining)
 	config.Order, config.Tagged, config.NewFile = s.Order, s.Tagged, w.Plan.newSpillFile
+	config.Discard = w.Share.SampleOnly
 	if n == 1 || w.Sample != nil { // sampled limits cut the one partition afterwards
 		return config
 	}

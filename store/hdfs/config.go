@@ -18,6 +18,8 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
+
+	"github.com/reparto/reparto/internal/hadoopenv"
 )
 
 const (
@@ -25,6 +27,9 @@ const (
 	dialLimit   = 10 * time.Second
 	stallLimit  = time.Minute
 )
+
+// ErrNoDefault says that a path names no cluster, and neither do the settings.
+var ErrNoDefault = errors.New("fs.defaultFS names no HDFS cluster; set HADOOP_CONF_DIR, or write hdfs://host:port/path")
 
 // settings say how to reach one cluster and how to make files on it.
 type settings struct {
@@ -35,15 +40,15 @@ type settings struct {
 
 // loadSettings reads the configuration for the host of a path, which may be empty.
 func loadSettings(host string) (settings, error) {
-	conf, err := hadoopconf.LoadFromEnvironment()
+	conf, err := hadoopenv.Settings()
 	if err != nil {
-		return settings{}, fmt.Errorf("reading Hadoop's configuration: %w", err)
+		return settings{}, err
 	}
 	expand(conf)
 	if host == "" {
 		address, isHDFS := strings.CutPrefix(cmp.Or(conf["fs.defaultFS"], conf["fs.default.name"]), "hdfs://")
 		if host, _, _ = strings.Cut(address, "/"); !isHDFS || host == "" {
-			return settings{}, errors.New("fs.defaultFS names no HDFS cluster; set HADOOP_CONF_DIR, or write hdfs://host:port/path")
+			return settings{}, ErrNoDefault
 		}
 	}
 	s := settings{host: host, options: hdfs.ClientOptionsFromConf(conf)}
@@ -106,7 +111,7 @@ func (s settings) newClient(dial dialer) (_ *hdfs.Client, err error) {
 	if options.KerberosClient != nil {
 		err = s.authenticate(&options)
 	} else {
-		options.User, err = userName()
+		options.User, err = User()
 	}
 	if err != nil {
 		return nil, err
@@ -114,7 +119,8 @@ func (s settings) newClient(dial dialer) (_ *hdfs.Client, err error) {
 	return hdfs.NewClient(options)
 }
 
-func userName() (string, error) {
+// User is the name that files are read and written under, without Kerberos.
+func User() (string, error) {
 	if name := os.Getenv("HADOOP_USER_NAME"); name != "" {
 		return name, nil
 	}

@@ -3,8 +3,9 @@
 // hdfs://nameservice/path, or hdfs:///path for the cluster that fs.defaultFS names.
 //
 // Settings come from core-site.xml and hdfs-site.xml in HADOOP_CONF_DIR,
-// HADOOP_HOME/etc/hadoop or /etc/hadoop/conf; XInclude is not followed. The user
-// is HADOOP_USER_NAME, else the owner of the YARN container, else the login name.
+// HADOOP_HOME/etc/hadoop, /etc/hadoop/conf, or the installation whose hadoop is on
+// PATH; XInclude is not followed. The user is
+// HADOOP_USER_NAME, else the owner of the YARN container, else the login name.
 //
 // Erasure-coded files are refused. Where the settings ask for Kerberos, a
 // container's delegation token or the ticket cache is used; that is not tested.
@@ -115,6 +116,28 @@ func (s *Store) RemoveAll(ctx context.Context, path string) (err error) {
 		return errors.New("will not empty the whole file system; name a folder in it")
 	}
 	return c.RemoveAll(name)
+}
+
+// MakePrivate implements [store.Private].
+func (s *Store) MakePrivate(ctx context.Context, dir string) (err error) {
+	defer remote.Blame(&err, "create", dir)
+	c, name, err := s.locate(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if err := c.makeParents(name); err != nil {
+		return err
+	}
+	return c.Mkdir(name, 0o700)
+}
+
+// Home returns the user's folder on the cluster that fs.defaultFS names.
+func (s *Store) Home(ctx context.Context) (string, error) {
+	c, _, err := s.locate(ctx, "hdfs:///")
+	if err != nil {
+		return "", err
+	}
+	return "hdfs://" + c.host + "/user/" + c.User(), nil
 }
 
 type cluster struct {

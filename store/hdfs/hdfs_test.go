@@ -113,7 +113,7 @@ func TestContainerUser(t *testing.T) {
 	t.Setenv("HADOOP_USER_NAME", "")
 	t.Setenv("CONTAINER_ID", "container_1")
 	t.Setenv("USER", "owner")
-	if got, err := userName(); got != "owner" || err != nil {
+	if got, err := User(); got != "owner" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -1,0 +1,156 @@
+// Package cluster is what the Hadoop and Spark engines share: all but the
+// starting and stopping of an application.
+//
+// The client ships its own program, a script that starts it with the same
+// command line, and a [job]. In a task the program builds its plan again, and
+// when it comes to run it, the engine does that task's share instead.
+//
+// Map tasks write their runs as frames, which the cluster takes to the reducers.
+// All else goes through a staging folder. Each attempt at a task writes files
+// that are its alone, and last a [report]. The client believes one report for
+// each task, so attempts that were repeated or killed count for nothing.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"sync/atomic"
+
+	"github.com/reparto/reparto/internal/task"
+	"github.com/reparto/reparto/stats"
+	"github.com/reparto/reparto/store"
+	"github.com/reparto/reparto/store/hdfs"
+)
+
+// Options are the settings of an engine. The zero value of each is a good default.
+type Options struct {
+	// Queue is YARN's queue.
+	Queue string
+	// Memory is the size in bytes of each task's container, by default 2 GiB.
+	// The job's own budget is half of it.
+	Memory int64
+	// Cores is how many each task asks for and uses, by default 1.
+	Cores int
+	// Properties are passed to Hadoop with -D, or to Spark with --conf.
+	// Others on the cluster can read them.
+	Properties map[string]string
+
+	// Binary names a Linux build of this program, by default the running one.
+	Binary string
+	// Args are the command line with which a task starts the program, by default
+	// this process's. The first run on an engine that they lead to must be this one.
+	Args []string
+
+	// Staging is a folder that this process and the tasks can both write to,
+	// by default the user's own in HDFS.
+	Staging string
+	// SharedPaths says that every node sees local paths as this machine does.
+	// Otherwise local input is copied to the staging folder, and output from it.
+	SharedPaths bool
+}
+
+// MinMemory is the smallest container in which a task and its JVM fit.
+const MinMemory = 1 << 30
+
+const (
+	defaultMemory    = 2 << 30
+	defaultSplitSize = 1 << 30
+)
+
+// An Application is one pass of one stage, for a cluster to run.
+//
+// Each task is "sh Script map" or "sh Script reduce", beside the Files. A map
+// task reads its number on a line, and writes frames: a key and a value, each
+// after its length in four big-endian bytes. A reduce task reads the frames whose
+// keys have its number in bytes 4 to 7, in any order. One that exits with a
+// status other than 0 may be tried again.
+type Application struct {
+	Options
+	Name           string
+	Files          []string // on this machine
+	Maps, Reducers int      // there may be no reducers
+	Folder         task.Place
+	Scratch        string // a private folder on this machine
+}
+
+// A Scheduler runs an application to its end, and returns the cluster's name for
+// it. Once ctx is done, it kills the application before it returns.
+type Scheduler func(ctx context.Context, app *Application) (id string, err error)
+
+// An Engine is a [task.Engine] for a cluster.
+type Engine struct {
+	Options Options
+	// Find looks for the installation. Tasks do not call it.
+	Find func() (Scheduler, error)
+}
+
+// ranWithOwnArgs says that this process's command line leads to an earlier run.
+var ranWithOwnArgs atomic.Bool
+
+// Run implements [task.Engine]. In a task's process it does not return.
+func (e Engine) Run(ctx context.Context, plan *task.Plan) (*stats.Run, error) {
+	if plan.Config.Stores["hdfs"] == nil {
+		stores := store.Set{"hdfs": hdfs.New()}
+		maps.Copy(stores, plan.Config.Stores)
+		plan.Config.Stores = stores
+	}
+	if InTask() {
+		os.Exit(serve(ctx, plan))
+	}
+	r := &run{Options: e.Options, plan: plan, splitSize: int64(cmp.Or(plan.Config.SplitSize, defaultSplitSize))}
+	plan.Config.SplitSize = 0 // here it would be the size of a block in memory
+	r.Memory, r.Cores = cmp.Or(r.Memory, defaultMemory), cmp.Or(r.Cores, 1)
+	if r.Memory < MinMemory || r.Cores < 1 {
+		return nil, errors.New("a task needs at least one core and 1 GiB of memory, since it shares them with a JVM")
+	}
+	var err error
+	if r.schedule, err = e.Find(); err != nil {
+		return nil, err
+	}
+	if r.Binary, err = findBinary(r.Binary); err != nil {
+		return nil, err
+	}
+	if r.Args == nil {
+		if r.Args = os.Args[1:]; ranWithOwnArgs.Swap(true) {
+			return nil, errors.New("this is the program's second run on a cluster, and its tasks would stop at the first; give the engine Args that lead straight to this one")
+		}
+	}
+	defer r.unstage(ctx)
+	return plan.Execute(ctx, r.runStage)
+}
+
+// A run is the client's side of a plan on a cluster.
+type run struct {
+	Options
+	plan      *task.Plan
+	schedule  Scheduler
+	splitSize int64
+
+	staging      task.Place
+	copies       map[string]stagedFile // by the input's own path
+	shipped      []string              // the program and its script
+	applications int
+	published    map[string]bool // the files of the output so far
+}
+
+// InTask reports whether this process is a cluster's task.
+func InTask() bool { return os.Getenv(task.RoleVariable) != "" }
+
+type factsKey struct{}
+
+// WithFacts makes a run under ctx ship what its tasks need to build the plan.
+func WithFacts(ctx context.Context, facts map[string][]byte) context.Context {
+	return context.WithValue(ctx, factsKey{}, facts)
+}
+
+// Facts returns what the client of this task gave to [WithFacts].
+func Facts() (map[string][]byte, error) {
+	j, err := loadJob()
+	if err != nil {
+		return nil, err
+	}
+	return j.Facts, nil
+}
