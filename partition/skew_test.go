@@ -97,6 +97,9 @@ func TestBalancedIsWithin5PercentOfTheBestRanges(t *testing.T) {
 		{"steep Zipf", func(int) uint64 { return steep.Uint64() }},
 		{"scattered Zipf", func(int) uint64 { return (mild.Uint64() + 1) * 618_031 % 1e6 }},
 	} {
+		if testing.Short() && shape.name != "Zipf" {
+			continue
+		}
 		keys, counts := manyKeys(shape.key)
 		best := bestFullest(counts, 8)
 		for from, path := range map[string]func(*testing.T, []string) string{"files": asFiles, "a stream": asStream} {
@@ -127,6 +130,9 @@ func TestBalancedLimitsDoNotDependOnTheRun(t *testing.T) {
 	want, _ := run(t, job.From(lines.Read(dir)), reparto.Options{Reducers: 8, Workers: 1})
 	for _, combine := range []func(*int, int){nil, reparto.Add[int]} {
 		for _, options := range []reparto.Options{{Workers: 4, SplitSize: 9999}, {Workers: 2, Memory: 256 << 10}} {
+			if testing.Short() && options.Memory > 0 {
+				continue
+			}
 			job.Combine, options.Reducers = combine, 8
 			if got, _ := run(t, job.From(lines.Read(dir)), options); !slices.Equal(got, want) {
 				t.Errorf("the parts differ with %+v", options)
