@@ -193,8 +193,19 @@ func (t *tally) describe(s *source, column string) (value, flag string) {
 			"dmy": "dates, day first", "mdy": "dates, month first", "": "dates whose order is undecided",
 		}[reading(s.options.DateOrder, s.dates(), "")], dateOrderFlag
 	}
+	if t.contradicts(flag, s.options) {
+		value += ", and some that " + flag + " forbids"
+	}
 	if t.texts > 0 {
 		value += ", and some text"
 	}
 	return value, flag
+}
+
+// contradicts reports whether a cell proves another reading than the flag gives.
+func (t *tally) contradicts(flag string, options *Options) bool {
+	if flag == decimalFlag {
+		return t.marks&map[string]cell.Shown{"point": cell.ProvesComma, "comma": cell.ProvesPoint}[options.Decimal] != 0
+	}
+	return flag == dateOrderFlag && t.orders&map[string]cell.Shown{"dmy": cell.ProvesMDY, "mdy": cell.ProvesDMY}[options.DateOrder] != 0
 }

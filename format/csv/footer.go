@@ -19,6 +19,7 @@ var (
 type ending struct {
 	rows   []row
 	before int64 // the size of the rows above them
+	first  []row // those of the rows above that start the file
 }
 
 // findFooter returns where the notes and totals below the table begin in text,
@@ -40,7 +41,10 @@ func (s *shape) findFooter(text []byte, before int64) (footer int, doubt error) 
 	if notes := s.findNotes(rows); notes < len(rows) {
 		footer, rows = rows[notes].start, rows[:notes]
 	}
-	e := ending{rows, before + int64(top)}
+	e := ending{rows: rows, before: before + int64(top)}
+	if before > 0 && len(rows) > 0 && mayBeTotal(rows[len(rows)-1]) {
+		e.first, _ = splitRows(wholeLines(s.sample[:min(int64(len(s.sample)), e.before)], false), 0, math.MaxInt, s.syntax, s.charset)
+	}
 	switch first, verdict := e.findTotals(); verdict {
 	case total:
 		return first.start, nil
@@ -74,6 +78,9 @@ func (s *shape) firstRow(lines []byte) int {
 
 func (s *shape) mayBeNote(r row) bool {
 	first, short := r.cells[0], len(r.cells) < len(s.names)
+	if len(s.names) == 1 { // any text could be a row
+		return noteLabel.Match(first) || bytes.Equal(first, fence)
+	}
 	legend := r.used == 2 && len(s.names) > 2 && legendKey.Match(first) && !isValue(r.cells[1])
 	return !r.broken && (r.used <= 1 && !isValue(first) || legend || noteLabel.Match(first) || short && (noteMark.Match(first) || isProse(first, 2)))
 }
@@ -96,6 +103,8 @@ func (s *shape) findNotes(rows []row) int {
 		var note bool
 		switch {
 		case i < from:
+		case len(s.names) == 1:
+			note = !labelled || i > 0 && words == 0
 		case labelled:
 			note = short || apart || r.used == 1 && !labels
 		case short && marked:

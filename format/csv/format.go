@@ -88,7 +88,7 @@ func (f Format) Open(file *input.File, request input.Request) (table.Reader, err
 	r := &reader{shape: shape, text: text, titlesDue: request.Start == 0}
 	r.Select(r.allColumns())
 	r.spec = blocks.Spec{Syntax: shape.syntax, Start: int64(shape.start), Lines: int64(shape.lines)}
-	if !f.KeepFooter && len(shape.names) > 1 {
+	if !f.KeepFooter && len(shape.names) > 0 {
 		r.spec.Footer = shape.findFooter
 	}
 	r.Feed = blocks.NewFeed(text, request, r.spec, func(piece *blocks.Piece, to input.Receiver[*table.Batch]) error {
@@ -199,6 +199,9 @@ func (r *reader) Sample(use func(*table.Batch)) {
 	s := r.shape
 	text := slices.Grow(slices.Clip(s.sample), scan.Slack)
 	piece := blocks.NewPiece(text, s.syntax, int64(s.start), int64(s.lines)+1)
+	if s.whole && r.spec.Footer != nil {
+		piece.Footer, _, _ = r.text.Footer(r.spec)
+	}
 	_ = s.decode(piece, r.allColumns(), sampler(use)) // a sampler returns no error
 }
 

@@ -30,7 +30,7 @@ func findHeader(rows []row) int {
 // a title. It asks for evidence, since a wrong yes would drop rows.
 func displaces(rows []row, header, i int) bool {
 	old, between, r := rows[header], rows[header+1:i], rows[i]
-	apart := r.afterBlank && len(between) < maxTitleRows
+	apart := (r.afterBlank || rows[i-1].filled == 0) && len(between) < maxTitleRows
 	if r.broken || isValue(r.cells[0]) || slices.ContainsFunc(rows[header:i], func(above row) bool {
 		return above.filled > r.filled || above.filled == r.filled && !apart
 	}) {
@@ -41,7 +41,7 @@ func displaces(rows []row, header, i int) bool {
 		return false
 	}
 	typed := isNames(r) && headed(rows[i:]) > 0
-	prose := old.filled == 1 && (isProse(old.cells[old.used-1], 2) || bytes.HasPrefix(old.cells[0], []byte("```")))
+	prose := old.filled == 1 && isProse(old.cells[old.used-1], 2)
 	switch {
 	case old.filled == r.filled: // "Exported:,2020-12-31" above a table of two columns
 		return typed && (prose || !isNames(old) || old.spaced && !r.spaced || bytes.HasSuffix(old.cells[0], []byte{':'}) ||

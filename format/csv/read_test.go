@@ -154,6 +154,8 @@ func TestMessyText(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add([]byte("A title\n\nk;v\r\na; \"1\"\"\n\" \n;\nb;\"2\nc;3\n\nSource: me"), uint16(3), uint16(20))
 	f.Add([]byte("sep=|\nk|k|\n1|2|\ntotal|2|"), uint16(0), uint16(9))
+	f.Add([]byte("# a\n# b\nk;x;;y;\n;m;w;m;w\na;$1;2;3;4\nb;1;2;3;4\n\nTotal;2;;6;8\nMean;1;;;\nNote: a"), uint16(5), uint16(30))
+	f.Add([]byte("d,v,w\nUTC,kg,m\n1/1/20,1,2\n2/1/20,3,4\n,4,6\n"), uint16(2), uint16(9))
 	f.Fuzz(checkAnyText)
 }
 

@@ -35,6 +35,7 @@ type shape struct {
 	subheader    subheader
 	start, lines int    // the offset of the first row, and the lines above it
 	sample       []byte // the first lines from there on
+	whole        bool   // the sample is all of them
 
 	// Rows that may be blank or repeat the header show it in their first bytes.
 	suspect                [256]bool
@@ -54,13 +55,14 @@ func (f Format) findShape(text *blocks.Text, request input.Request) (*shape, err
 			return &shape{syntax: scan.Syntax{Separator: scan.NoSeparator}, start: text.Start}, nil
 		}
 		lines := wholeLines(head, whole)
-		start, separators := f.preamble(lines, min(text.Start, len(lines)))
+		start, separators := f.preamble(lines, min(text.Start, len(lines)), whole)
 		best := f.bestReading(lines, start, separators, text.Charset)
 
 		tooLong := len(head)-start > blocks.MaxRecord(request)
 		if whole || len(best.rows) > 1 || len(best.rows) == 1 && (tooLong || size >= patientSize) {
 			s, err := f.shapeOf(best, lines, text.Charset)
 			if err == nil {
+				s.whole = whole
 				s.start = min(s.start, len(head)) // the file may lack its last line end
 			}
 			return s, err
@@ -85,11 +87,14 @@ func wholeLines(head []byte, whole bool) []byte {
 	return head[:end]
 }
 
+// fence surrounds a table that was copied from Markdown.
+var fence = []byte("```")
+
 var comment = regexp.MustCompile(`^#[# \r\n]`)
 
 // preamble passes the lines to skip, comments and a sep= line. It returns where the
 // rest starts, and the separators that it may have, the likeliest to be meant first.
-func (f Format) preamble(lines []byte, start int) (int, []byte) {
+func (f Format) preamble(lines []byte, start int, whole bool) (int, []byte) {
 	next := func(at int) int { return scan.After(lines, at+bytes.IndexAny(lines[at:], "\r\n")) }
 	separators := []byte("\t;|,")
 	if line := bytes.TrimPrefix(lines[start:], []byte{'"'}); len(line) > 5 && bytes.EqualFold(line[:4], []byte("sep=")) {
@@ -106,8 +111,11 @@ func (f Format) preamble(lines []byte, start int) (int, []byte) {
 		for ; end < len(lines) && comment.Match(lines[end:min(end+2, len(lines))]); comments++ {
 			end = next(end)
 		}
-		if comments > 1 && end < len(lines) { // one alone may be a header: "# of days,month"
+		if comments > 1 && (end < len(lines) || !whole) { // one alone may be a header: "# of days,month"
 			start = end
+		}
+		if bytes.HasPrefix(lines[start:], fence) {
+			start = next(start)
 		}
 	}
 	for skipped := 0; skipped < f.Skip && start < len(lines); skipped++ {

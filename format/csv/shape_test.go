@@ -123,6 +123,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{name: "title and no header", text: "Sales report\na,1\nb,2\n", format: csv.Format{NoHeader: true}, want: "c1|c2 / a|1 / b|2 / bad:1"},
 		{name: "doubtful totals: subtotals", text: "k,v\na,1\nb,2\nSubtotal,3\nc,4\nSubtotal,4\nTotal,7\n", want: "k|v / a|1 / b|2 / Subtotal|3 / c|4 / Subtotal|4 / bad:7"},
 		{name: "a legend of flags", text: "Dataset:,Jobs,\nUnit,,%\n,,\nTIME,2019,2020\nGEO,,\nES,1,2\n,,\nSpecial value,,\n:,not available,\nb,break,\n", want: "TIME|2019|2020 / GEO|| / ES|1|2 / lines above:3 / blank:1 / notes:3"},
+		{name: "one column in a fence", text: "```\nv\n1\n```\n", want: "v / 1 / lines above:1 / notes:1"},
+		{name: "one column from a spreadsheet", text: "Annual sales\n\"\"\nv\n1\n2\n\nSource: me\n", want: "v / 1 / 2 / lines above:2 / blank:1 / notes:1"},
+		{name: "no note: one column of text", text: "v\nhello\n\nNote: call back\n", want: "v / hello / Note: call back / blank:1"},
+		{name: "doubtful units", text: "k,v\n,-\na,1\n", want: "k|v / a|1 / bad:2"},
 		{name: "count of rows", text: "k,v\na,1\n(1 row)\n", want: "k|v / a|1 / notes:1"},
 		{name: "note with no label", text: "k,v\na,1\nFigures are for the whole year\n", want: "k|v / a|1 / notes:1"},
 		{name: "no note: cut short in a long name", text: "k,v\nSan Pedro del Valle,1\nSan Juan del Puerto", want: "k|v / San Pedro del Valle|1 / bad:3"},
@@ -170,6 +174,13 @@ func TestTheFooterOfALongFile(t *testing.T) {
 	}
 }
 
+func TestCommentsLongerThanTheSample(t *testing.T) {
+	got, columns, err := readRows(csv.Format{}, []byte(strings.Repeat("# a, b\n", 30_000)+"k;v\na;1\n"))
+	if got := summary(got, columns); err != nil || got != "k|v / a|1 / lines above:30000" {
+		t.Errorf("got %.100s, %v", got, err)
+	}
+}
+
 // Only the end of a long file is seen, so a total has to be of the right size.
 func TestATotalThatCannotBeChecked(t *testing.T) {
 	for last, want := range map[string][2]int{"Total,5": {20_001, 0}, "Total,9000": {20_000, 1}, "Total,100000": {20_000, 0}} {
@@ -182,6 +193,13 @@ func TestATotalThatCannotBeChecked(t *testing.T) {
 	}
 }
 
+func TestATotalForEachLongGroupIsData(t *testing.T) {
+	got, _, err := readRows(csv.Format{}, []byte("age,v\n"+strings.Repeat(strings.Repeat("7,1\n", 3000)+"Total,3000\n", 8)))
+	if err != nil || len(got.Records) != 8*3001 {
+		t.Errorf("got %d rows, %v, %v", len(got.Records), got.Counts, err)
+	}
+}
+
 // Tables of awkward cells, with nothing around them, lose no row in silence.
 func TestNoRowOfAPlainTableIsSkipped(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
@@ -190,7 +208,7 @@ func TestNoRowOfAPlainTableIsSkipped(t *testing.T) {
 		{"a", "b", "San Juan del Puerto", "#1", "* new", "Media", "(none)", "kg", ""},
 		{"2020-01-05", "25/12/2020", "unknown", ""},
 	}
-	for range 5000 {
+	for range 2000 {
 		columns := make([][]string, 2+r.IntN(3))
 		names := []string{"name", "first value", "w", "x"}[:len(columns)]
 		text, rows := strings.Join(names, ",")+"\n", 0

@@ -36,10 +36,10 @@ func (s *shape) findSubheader(rows []row, stacked bool, lines []byte) (sub subhe
 		sub.counter = skippedRule
 	case isUnits(rows):
 		sub.counter = skippedUnits
-	case mayBeNames(rows):
+	case mayBeNames(rows) || mayBeUnits(rows):
 		text := blocks.String(trimLineEnd(lines[r.start:r.end]), s.charset)
 		sub.doubt = &input.Error{Line: lineAt(lines, r.start), Offset: int64(r.start), Record: text, Err: fmt.Errorf(
-			"this row may be a second header, since it has text where the rows below have numbers or dates; "+
+			"this row may give units or more names, since it has text where the rows below have numbers or dates; "+
 				"pass --skip %d if it is data, or else remove it or set it aside with --rejects", s.titles)}
 		sub.counter, sub.lines = skipCounters[quotedLine], -1
 	default:
@@ -95,27 +95,35 @@ var unitOfMeasure = regexp.MustCompile(`^(\(\D.*\)|\[\D.*\]|[%$€£]|[°º][CF]
 var notAvailable = regexp.MustCompile(`(?i)^[(\[]?([ns]/[acd]|ns/nc|na|null|none|blank|empty|missing|unknown)[)\]]?$`)
 
 // isUnits reports whether the first row gives the units of the rows below: it
-// has a unit above numbers, or only dashes, and nothing above some column that
+// has a unit above numbers, perhaps dashes, and nothing above some column that
 // is otherwise always filled.
 func isUnits(rows []row) bool {
-	units, dashes := 0, 0
+	units, _, only := countUnits(rows)
+	return only && units > 0
+}
+
+// mayBeUnits reports whether the first row would give units, but has only
+// dashes, which the rows below do not use for missing values.
+func mayBeUnits(rows []row) bool {
+	_, dashes, only := countUnits(rows)
+	return only && dashes > 0 && !slices.ContainsFunc(rows[1:], func(r row) bool { return slices.ContainsFunc(r.cells, isDash) })
+}
+
+func isDash(text []byte) bool { return string(text) == "-" }
+
+func countUnits(rows []row) (units, dashes int, only bool) {
 	for column, text := range rows[0].cells {
 		switch {
 		case len(text) == 0:
-		case string(text) == "-":
-			dashes++
+		case isDash(text):
+			if holds(rows[1:], column, isNumber) {
+				dashes++
+			}
 		case !isValue(text) && unitOfMeasure.Match(text) && !notAvailable.Match(text) && holds(rows[1:], column, isNumber):
 			units++
 		default:
-			return false
+			return 0, 0, false
 		}
 	}
-	return (units > 0 || dashes > 1 && !hasDash(rows[1:])) && rows[0].gaps(rows[1:]) > 0
-}
-
-// hasDash reports whether the rows write a missing value as a dash.
-func hasDash(rows []row) bool {
-	return slices.ContainsFunc(rows, func(r row) bool {
-		return slices.ContainsFunc(r.cells, func(text []byte) bool { return string(text) == "-" })
-	})
+	return units, dashes, rows[0].gaps(rows[1:]) > 0
 }

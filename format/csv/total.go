@@ -69,7 +69,7 @@ func (e *ending) judge(r row, above []row) verdict {
 		return data
 	}
 	name := r.cells[label]
-	if slices.ContainsFunc(above, func(other row) bool { return bytes.EqualFold(other.at(label), name) }) {
+	if slices.ContainsFunc(slices.Concat(e.first, above), func(other row) bool { return bytes.EqualFold(other.at(label), name) }) {
 		return data // a category, as in Men, Women, Total
 	}
 	plain := totalLabel.Match(name)

@@ -116,11 +116,11 @@ func (t *Text) random() (io.ReaderAt, int64) {
 func (t *Text) Footer(spec Spec) (footer Footer, rest []byte, ok bool) {
 	c := cutter{spec: spec}
 	if c.at, c.size = t.random(); c.at == nil {
-		return Footer{}, nil, false
+		return noFooter, nil, false
 	}
 	ending, _, err := c.readAt(nil, c.endingStart(), footerSize)
 	if err != nil {
-		return Footer{}, nil, false // the job will say why
+		return noFooter, nil, false // the job will say why
 	}
 	c.findFooter(ending, c.size)
 	return c.footer, ending[c.footer.Start-c.endingStart():], true
