@@ -162,7 +162,7 @@ func (f *feed[T]) readBlock(c *claim) error {
 		return nil
 	}
 	head, err := f.r.Peek(2 * binary.MaxVarintLen64)
-	if len(head) == 0 && err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+	if len(head) == 0 && err == io.EOF { // a wrapped EOF is a failure
 		f.done = true
 		return nil
 	}

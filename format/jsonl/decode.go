@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,7 +68,11 @@ func (d *decoder) decodeLines(from, end int, to input.Receiver[*table.Batch]) er
 		isRow, err := d.parseLine(from-d.base, int(lineEnd)-d.base, row)
 		switch {
 		case err != nil:
-			err = d.reject(err, to)
+			// A line that is bad in itself taught no key, so that is the cause to name.
+			alone := newLearner(&keys{index: map[string]int{}}, d.charset)
+			alone.text = d.text
+			_, inItself := alone.parseLine(from-d.base, int(lineEnd)-d.base, 0)
+			err = d.reject(cmp.Or(inItself, err), to)
 		case isRow && len(d.columns) == 0:
 			err = d.reject(errNoColumns, to)
 		case !isRow:

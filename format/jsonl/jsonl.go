@@ -19,6 +19,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/blocks"
 	"github.com/reparto/reparto/internal/scan"
@@ -150,7 +152,7 @@ func (r *reader) readHead() error {
 		if r.complete = whole; whole {
 			head = append(head, '\n')
 		}
-		learner := newLearner(r)
+		learner := newLearner(&r.keys, r.text.Charset)
 		if err := learner.learn(blocks.NewPiece(head, syntax, int64(r.text.Start), 1)); err != nil {
 			return err
 		}
@@ -172,8 +174,8 @@ type learner struct {
 	firstBad *input.Error
 }
 
-func newLearner(r *reader) *learner {
-	l := &learner{parser: parser{keys: &r.keys, charset: r.text.Charset}}
+func newLearner(keys *keys, charset *charmap.Charmap) *learner {
+	l := &learner{parser: parser{keys: keys, charset: charset}}
 	l.resize()
 	l.unknown = func(key []byte) (int, error) {
 		if len(l.keys.names) == maxColumns {

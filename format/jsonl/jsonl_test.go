@@ -58,6 +58,7 @@ func TestMessagesNameTheCause(t *testing.T) {
 		"[1,2]\n":                          ":1: the line is no JSON object",
 		"{\n  \"a\": 1\n}\n":               ":1: the line ends inside its object",
 		good + `{"a":"cut sh`:              ":2: the line ends inside its object",
+		good + `{"new":"cut sh`:            ":2: the line ends inside its object",
 		good + `{"a":1}{"a":2}`:            ":2: not JSON at byte 8",
 		good + `{'a':1}`:                   ":2: not JSON at byte 2",
 		good + `{"a":02134}`:               ":2: not JSON at byte 6",
@@ -172,7 +173,7 @@ func standard(line []byte) (map[string]string, bool) {
 
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(`{"a":1,"b":"x"}` + "\n" + `{"a":-2.5e+3,"b":"\u00f1\ud83d\ude00\n"}` + "\r\n\n" + `{"b":null, "c" : [true,{"d":[]}]}`))
-	f.Add([]byte(`{"a":1}` + "\n" + `{"a":1,}` + "\n" + `{"a": 1}` + "\n" + `{"a":1.}` + "\n" + `{"a":"\x"}` + "\n{}\n" + `{"":0}`))
+	f.Add([]byte(`{"a":1}` + "\n" + `{"a":1,}` + "\n" + `{"a": 1}` + "\n" + `{"a":1.}` + "\n" + `{"a":"\x"}` + "\n{}\n" + `{"":0,"":""}`))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		content = append([]byte(`{"a":0}`+"\n"), content...)
 		if !utf8.Valid(content) || bytes.Contains(content, []byte{0}) {

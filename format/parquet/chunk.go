@@ -38,6 +38,8 @@ type chunk struct {
 	indexed bool
 	indexes []int32
 	entries []scan.Span
+
+	packed, plain []byte // for checkDelta
 }
 
 func (d *decoder) openChunk(leaf, field *node) *chunk {

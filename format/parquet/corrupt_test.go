@@ -41,12 +41,20 @@ func withFooter(body, footer []byte) []byte {
 // edited returns a file of one page, after edit has changed its header and footer.
 func edited(t *testing.T, edit func(*format.PageHeader, *format.FileMetaData)) []byte {
 	content := libraryFile(t, []struct{ N int64 }{{1}, {2}}, parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1))
+	return onePage(t, content, nil, edit)
+}
+
+// onePage edits a file of one page, and replaces the page unless that is nil.
+func onePage(t *testing.T, content, page []byte, edit func(*format.PageHeader, *format.FileMetaData)) []byte {
 	file, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)))
 	formattest.Must(t, err)
 	var header format.PageHeader
 	size, err := decodeStruct(content[len(magic):], &header)
 	formattest.Must(t, err)
-	page, footer := content[len(magic)+size:][:header.CompressedPageSize], file.Metadata()
+	if page == nil {
+		page = content[len(magic)+size:][:header.CompressedPageSize]
+	}
+	footer := file.Metadata()
 	edit(&header, footer)
 	newHeader, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	formattest.Must(t, err)
@@ -84,6 +92,41 @@ func TestFalseClaimsAreRefusedCheaply(t *testing.T) {
 			_, err := formattest.TryRead(Format{}, input.NewFile("in", content), input.Request{})
 			formattest.Fails(t, err, want)
 			formattest.Placed(t, err, len(content))
+		})
+	}
+}
+
+func TestDeltasCannotClaimMuchInFewBytes(t *testing.T) {
+	type row struct {
+		Text string `parquet:"text,delta"`
+	}
+	// One block holds 65536 zeros in two bytes.
+	zeros := func(n int) []byte {
+		return slices.Concat(binary.AppendUvarint([]byte{0x80, 0x80, 4, 1}, uint64(n)), []byte{0}, make([]byte, 2*(n>>16+1)))
+	}
+	deltas := func(first, rest int32, n int) []byte {
+		encoded, err := parquet.DeltaBinaryPacked.EncodeInt32(nil, append([]int32{first}, slices.Repeat([]int32{rest}, n-1)...))
+		formattest.Must(t, err)
+		return encoded
+	}
+	const n, size = 20_000, 20_000
+	for name, c := range map[string]struct {
+		encoding format.Encoding
+		page     []byte
+	}{
+		"lengths":  {format.DeltaLengthByteArray, zeros(1 << 27)},
+		"suffixes": {format.DeltaByteArray, append(zeros(n), zeros(1<<27)...)},
+		"prefixes": {format.DeltaByteArray, slices.Concat(deltas(0, size, n), deltas(size, 0, n), make([]byte, size))},
+	} {
+		content := onePage(t, libraryFile(t, make([]row, n), parquet.DataPageVersion(1)), c.page, func(p *format.PageHeader, _ *format.FileMetaData) {
+			p.DataPageHeader.V.Encoding, p.CRC = c.encoding, 0
+			p.CompressedPageSize, p.UncompressedPageSize = int32(len(c.page)), int32(len(c.page))
+		})
+		t.Run(name, func(t *testing.T) {
+			formattest.Frugal(t, 4<<20, func() {
+				_, err := formattest.TryRead(Format{}, input.NewFile("in", content), input.Request{})
+				formattest.Fails(t, err, "offset 4: column text: the page cannot be read")
+			})
 		})
 	}
 }

@@ -81,7 +81,7 @@ func (c *chunk) checkHeaders() error {
 			return err
 		}
 		c.nextPage += int64(size) + int64(header.CompressedPageSize)
-		values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
+		values := max(0, header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
 		width := 8
 		if t := c.source.Type(); t.Kind() == parquet.FixedLenByteArray {
 			width = max(width, t.Length())
@@ -97,7 +97,7 @@ func (c *chunk) checkHeaders() error {
 		case int64(header.UncompressedPageSize) > max(c.metadata.TotalUncompressedSize, int64(c.maxRecord)):
 			return fmt.Errorf("it claims %d bytes, which is more than its whole column has", header.UncompressedPageSize)
 		case header.Type != format.DictionaryPage:
-			return nil
+			return c.checkDelta(&header, values)
 		}
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/output"
@@ -22,9 +24,12 @@ type Format struct{}
 // Name returns "seq".
 func (Format) Name() string { return "seq" }
 
-// Detect goes by the first bytes alone, since part files have no extension.
-func (Format) Detect(_ string, head []byte) bool {
-	return len(head) > len(magic) && bytes.HasPrefix(head, []byte(magic)) && head[len(magic)] <= version
+// Detect goes by the first bytes, since part files have no extension. It also
+// claims a name that ends in .seq, so that a file with a damaged start is not
+// taken for text.
+func (Format) Detect(name string, head []byte) bool {
+	return strings.EqualFold(path.Ext(name), ".seq") ||
+		len(head) > len(magic) && bytes.HasPrefix(head, []byte(magic)) && head[len(magic)] <= version
 }
 
 // Open implements [table.Format].

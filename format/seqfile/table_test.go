@@ -89,6 +89,9 @@ func TestDetect(t *testing.T) {
 			t.Errorf("Detect(%q) is not %v", head, want)
 		}
 	}
+	if !(Format{}).Detect("cut.seq", nil) {
+		t.Error("an empty .seq would be read as text")
+	}
 }
 
 func TestOutput(t *testing.T) {

@@ -29,7 +29,7 @@ func ReadAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
 		switch dst = dst[:len(dst)+n]; {
 		case len(dst) > limit:
 			return nil, tooLarge(limit)
-		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a failure
+		case err == io.EOF: // a wrapped EOF is a failure
 			return dst, nil
 		case err != nil:
 			return nil, err
