@@ -148,6 +148,19 @@ func TestRefusedBeforeSubmitting(t *testing.T) {
 	})
 }
 
+func TestBinaryOfAnotherArchitecture(t *testing.T) {
+	onReal(t, func(s *site) {
+		self, err := os.Executable()
+		s.check(err)
+		program, err := os.ReadFile(self)
+		s.check(err)
+		const machine, s390 = 18, 22 // in an ELF header
+		program[machine], program[machine+1] = s390, 0
+		s.write("foreign", string(program))
+		s.checkFailed(s.run(append([]string{"words", "shops.csv", "--binary", "foreign"}, fewAttempts...)...), "the nodes cannot start this program; build it with")
+	})
+}
+
 func TestSecondRunNeedsItsOwnArguments(t *testing.T) {
 	onStandIn(t, func(s *site) {
 		if o := s.run("library", "twice"); o.Status != 1 || !strings.Contains(o.Stderr, "give the engine Args") {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ type submission struct {
 	running   chan struct{} // closed once job is set
 	job       string        // as in job_1700000000000_0001, less the "job_"
 	diagnosis string
-	exitCode  string // of a task's program
+	status    int // of a task's program
 }
 
 func (s *submission) hear(line string) {
@@ -32,7 +33,7 @@ func (s *submission) hear(line string) {
 		s.diagnosis = why
 	}
 	if _, code, ok := strings.Cut(line, "subprocess failed with code "); ok {
-		s.exitCode = code
+		s.status, _ = strconv.Atoi(code)
 	}
 }
 
@@ -75,10 +76,14 @@ func (i installation) run(ctx context.Context, app *cluster.Application) (string
 	select {
 	case <-ctx.Done():
 		client.Stop()
-		return s.application(), errors.Join(ctx.Err(), i.kill(context.WithoutCancel(ctx), s, app))
+		err = ctx.Err()
 	case <-client.Ended:
-		return s.application(), s.failure(client)
+		err = s.failure(client)
 	}
+	if err != nil && s.diagnosis == "" { // the job may have outlived its client
+		i.kill(context.WithoutCancel(ctx), s, app)
+	}
+	return s.application(), err
 }
 
 const submitLimit = 30 * time.Second
@@ -87,15 +92,15 @@ func (s *submission) failure(client *cluster.Command) error {
 	switch {
 	case client.Err == nil:
 		return nil
-	case s.exitCode == "126" || s.exitCode == "127":
-		return fmt.Errorf("%s: the nodes cannot start this program; %s", s.application(), cluster.BuildAdvice)
+	case cluster.Explain(s.status) != "":
+		return fmt.Errorf("%s: %s", s.application(), cluster.Explain(s.status))
 	}
 	return fmt.Errorf("%s failed; for what its tasks printed, run: yarn logs -applicationId %[1]s\n%s",
 		s.application(), strings.TrimSpace(s.diagnosis+"\n"+client.LastWords()))
 }
 
 // kill ends the application, and removes the files that its master would have.
-func (i installation) kill(ctx context.Context, s *submission, app *cluster.Application) error {
+func (i installation) kill(ctx context.Context, s *submission, app *cluster.Application) {
 	killer, err := cluster.Start(exec.Command(i.yarn, "application", "-kill", s.application()), func(string) {})
 	if err == nil {
 		select {
@@ -107,7 +112,7 @@ func (i installation) kill(ctx context.Context, s *submission, app *cluster.Appl
 	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s may still be running; stop it with: yarn application -kill %[1]s\n", s.application())
-		return err
+		return
 	}
 	const property = "yarn.app.mapreduce.am.staging-dir"
 	site, _ := hadoopenv.Settings()
@@ -115,9 +120,7 @@ func (i installation) kill(ctx context.Context, s *submission, app *cluster.Appl
 	if strings.HasPrefix(root, "/") {
 		root = "hdfs://" + root
 	}
-	user, err := hdfs.User()
-	if err != nil || !strings.HasPrefix(root, "hdfs://") {
-		return err
+	if user, err := hdfs.User(); err == nil && strings.HasPrefix(root, "hdfs://") {
+		_ = hdfs.New().RemoveAll(ctx, root+"/"+user+"/.staging/job_"+s.job) // why the run ended matters more
 	}
-	return hdfs.New().RemoveAll(ctx, root+"/"+user+"/.staging/job_"+s.job)
 }

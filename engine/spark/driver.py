@@ -106,4 +106,4 @@ if __name__ == "__main__":
     except Exception as failure:
         for line in explain(failure):
             print("\nreparto-failure:", line, flush=True)
-        sys.exit(1)
+        raise

@@ -89,8 +89,10 @@ func (i installation) run(ctx context.Context, app *cluster.Application) (id str
 		return id, nil
 	case id == "":
 		return "", fmt.Errorf("the job did not start on Spark:\n%s", why)
-	case strings.Contains(why, "exited with status 126") || strings.Contains(why, "exited with status 127"):
-		return id, fmt.Errorf("%s: the nodes cannot start this program; %s\n%s", id, cluster.BuildAdvice, why)
+	}
+	var status int
+	if _, err := fmt.Sscanf(why, "the task's program exited with status %d", &status); err == nil && cluster.Explain(status) != "" {
+		why = cluster.Explain(status) + "\n" + why
 	}
 	return id, fmt.Errorf("%s failed: %s", id, why)
 }

@@ -32,6 +32,7 @@ type pass struct {
 	seen          map[string]bool // the attempts whose reports have been read
 	maps, reduces []*report       // the one that counts for each task, or nil
 	retried       []*report       // of attempts that failed
+	unreadable    error           // at the last look
 
 	verified   int     // how many map tasks are known to have read rightly
 	linesAbove []int64 // each one's split, in its file
@@ -131,11 +132,12 @@ func (p *pass) readReports() error {
 			names = append(names, entry.Name)
 		}
 	}
-	fresh := make([]*report, len(names))
+	fresh, failed := make([]*report, len(names)), make([]error, len(names))
 	err = eachFile(ctx, len(names), func(ctx context.Context, i int) error {
-		_ = readRecords(ctx, inside(dir, names[i]), func(r *report) error { fresh[i] = r; return errEnough })
+		failed[i] = readRecords(ctx, inside(dir, names[i]), func(r *report) error { fresh[i] = r; return errEnough })
 		return nil
 	})
+	p.unreadable = cmp.Or(failed...)
 	for _, r := range fresh {
 		if r != nil {
 			p.take(r)
@@ -205,8 +207,8 @@ func (p *pass) explain() error {
 		return errMisread
 	case len(p.retried) > 0:
 		return p.retried[0].Failure.below(0)
-	case p.err != nil:
-		return p.err
+	case p.err != nil || p.unreadable != nil:
+		return cmp.Or(p.err, p.unreadable)
 	}
 	return fmt.Errorf("%s ended without a report from every task; with the same arguments, the program must reach the same run on every node", p.id)
 }

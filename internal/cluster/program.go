@@ -31,14 +31,29 @@ const (
 // jobVariable gives a task the path of its job.
 const jobVariable = "REPARTO_JOB"
 
-// BuildAdvice is the remedy for a program that the nodes cannot start.
-const BuildAdvice = "build it with CGO_ENABLED=0 GOOS=linux GOARCH=amd64 (or the nodes' architecture), and name that file with --binary"
+// exitNoStaging is the status of a task that has nowhere to write its report.
+const exitNoStaging = 78
+
+// Explain says what a task's exit status means, if it is one that leaves no report.
+func Explain(status int) string {
+	switch status {
+	case 126, 127: // the shell's
+		return "the nodes cannot start this program; " + buildAdvice
+	case exitNoStaging:
+		return errNoStaging.Error()
+	}
+	return ""
+}
+
+var errNoStaging = errors.New("the nodes cannot reach the staging folder; name one that they all share with --staging, and check their credentials")
+
+const buildAdvice = "build it with CGO_ENABLED=0 GOOS=linux GOARCH=amd64 (or the nodes' architecture), and name that file with --binary"
 
 // findBinary returns the path of a Linux build of this program.
 func findBinary(named string) (string, error) {
 	if named == "" {
 		if runtime.GOOS != "linux" {
-			return "", fmt.Errorf("this program is built for %s, and the cluster's tasks run on Linux; %s", runtime.GOOS, BuildAdvice)
+			return "", fmt.Errorf("this program is built for %s, and the cluster's tasks run on Linux; %s", runtime.GOOS, buildAdvice)
 		}
 		return os.Executable()
 	}
@@ -47,16 +62,16 @@ func findBinary(named string) (string, error) {
 	}
 	info, err := buildinfo.ReadFile(named)
 	if err != nil {
-		return "", fmt.Errorf("%s is not a Go program; %s", named, BuildAdvice)
+		return "", fmt.Errorf("%s is not a Go program; %s", named, buildAdvice)
 	}
 	for _, setting := range info.Settings {
 		if setting.Key == "GOOS" && setting.Value != "linux" {
-			return "", fmt.Errorf("%s is built for %s, and the cluster's tasks run on Linux; %s", named, setting.Value, BuildAdvice)
+			return "", fmt.Errorf("%s is built for %s, and the cluster's tasks run on Linux; %s", named, setting.Value, buildAdvice)
 		}
 	}
 	const fromFiles = "command-line-arguments" // what "go run main.go" calls any program
 	if own, ok := debug.ReadBuildInfo(); ok && own.Path != info.Path && own.Path != fromFiles && info.Path != fromFiles {
-		return "", fmt.Errorf("%s is a build of %s, and this program is %s; %s", named, info.Path, own.Path, BuildAdvice)
+		return "", fmt.Errorf("%s is a build of %s, and this program is %s; %s", named, info.Path, own.Path, buildAdvice)
 	}
 	return named, nil
 }

@@ -30,11 +30,13 @@ func serve(ctx context.Context, plan *task.Plan) int {
 		debug.SetMemoryLimit(j.Memory + j.Memory/8)
 		err = attemptTask(ctx, j, plan, os.NewFile(inputDescriptor, "task input"), os.NewFile(outputDescriptor, "task output"))
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
+	if err == nil {
+		return 0
 	}
-	return 0
+	if fmt.Fprintln(os.Stderr, err); errors.Is(err, errNoStaging) {
+		return exitNoStaging
+	}
+	return 1
 }
 
 // keepWatch tells Hadoop that the task is alive, and ends the process if the
@@ -54,13 +56,14 @@ func keepWatch(ctx context.Context) {
 // attemptTask does a task and reports on it. An error asks for another attempt.
 func attemptTask(ctx context.Context, j *job, plan *task.Plan, in io.Reader, out io.Writer) error {
 	a := &attempt{job: j, report: report{Role: os.Getenv(task.RoleVariable), Task: -1, Attempt: rand.Text()}}
+	_ = os.Unsetenv(task.RoleVariable) // a program that the job's code starts is no task
 	stores := plan.Config.Stores
 	staging, err := stores.For(j.Folder)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = staging.Stat(ctx, j.Folder)
 	}
-	if _, err := staging.Stat(ctx, j.Folder); err != nil {
-		return fmt.Errorf("this node cannot see the staging folder; name one that all nodes share with --staging: %w", err)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errNoStaging, err)
 	}
 	guarded := func(in store.Store, dir string) *attemptStore {
 		return &attemptStore{Store: in, dir: store.Join(dir, a.report.Attempt), staging: task.Place{Store: staging, Path: j.Folder}}
