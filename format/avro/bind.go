@@ -35,7 +35,7 @@ func bind[T any](schema *avro.Schema) (*binding, error) {
 	if err := f.fit(root, t, t.String(), false); err != nil {
 		return nil, err
 	}
-	fitted, err := tree.Schema(avro.WithLaxNames(nil))
+	fitted, err := tree.Schema(anyNames)
 	return &binding{schema: schema, fitted: fitted, root: root, hasMap: hasMap, structs: f}, err
 }
 

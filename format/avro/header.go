@@ -76,12 +76,13 @@ func parseHeader(head []byte) (*header, error) {
 	}
 	h.size = int64(c.at)
 	var err error
-	if h.schema, err = parseSchema(string(schema)); err != nil {
+	if h.schema, err = avro.Parse(string(schema), anyNames); err != nil {
 		return nil, fmt.Errorf("the file's schema: %w", err)
 	}
 	h.decompress, err = decompressor(string(codec))
 	return &h, err
 }
 
-// parseSchema takes any names, as Java does when it opens a file.
-func parseSchema(text string) (*avro.Schema, error) { return avro.Parse(text, avro.WithLaxNames(nil)) }
+// anyNames is for the schemas of files, whose names Java does not check either.
+// Polars leaves its record's name empty.
+var anyNames = avro.WithLaxNames(func(string) error { return nil })

@@ -177,6 +177,12 @@ func TestSchemaThatIsNoRecordOfFields(t *testing.T) {
 	formattest.Equal(t, formattest.Read(t, Format{}, empty), grid{{"value"}, {"{}"}})
 }
 
+func TestRecordWithNoName(t *testing.T) {
+	content := oneRecord(`{"type":"record","name":"","fields":[{"name":"CO (mg/m3)","type":"long"}]}`, "null", long(7))
+	formattest.Equal(t, formattest.Read(t, Format{}, content), grid{{"CO (mg/m3)"}, {"7"}})
+	formattest.Equal(t, readStructs[struct{ CO int }](t, content), []struct{ CO int }{{7}})
+}
+
 func TestAnySplit(t *testing.T) {
 	values := make([]string, 900)
 	for i := range values {
