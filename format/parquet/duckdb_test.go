@@ -70,13 +70,26 @@ func TestDuckDBReadsOurTypes(t *testing.T) {
 	formattest.Equal(t, duckDB(t, dir, "select count(a), count(b) from 'in.parquet'")[1], []string{"0", "0"})
 }
 
+const visitsQuery = `select id, strftime(time, '%Y-%m-%dT%H:%M:%SZ') as time, "user", page, amount from 'in.parquet'`
+
 // The filter makes DuckDB rely on the bounds of each row group.
 func TestDuckDBReadsManyRowGroups(t *testing.T) {
 	data, dir := formattest.Visits(140_000), t.TempDir()
 	save(t, dir, formattest.Write(t, Format{}.Records, data, nil))
-	const query = `select id, strftime(time, '%Y-%m-%dT%H:%M:%SZ') as time, "user", page, amount from 'in.parquet'`
-	formattest.Equal(t, duckDB(t, dir, query), data)
-	formattest.Equal(t, duckDB(t, dir, query+` where id > 139990 and page > '/p' and time > '2000-01-01'`)[1:], data[len(data)-9:])
+	formattest.Equal(t, duckDB(t, dir, visitsQuery), data)
+	formattest.Equal(t, duckDB(t, dir, visitsQuery+` where id > 139990 and page > '/p' and time > '2000-01-01'`)[1:], data[len(data)-9:])
+}
+
+// The columns repeat at first, and then outgrow their dictionaries.
+func TestDuckDBReadsFullDictionaries(t *testing.T) {
+	data, dir := formattest.Visits(120_000), t.TempDir()
+	for i := range data[:5000] {
+		data[i+1] = data[1]
+	}
+	content := formattest.Write(t, Format{}.Records, data, nil)
+	save(t, dir, content)
+	formattest.Equal(t, duckDB(t, dir, visitsQuery), data)
+	formattest.Equal(t, formattest.Read(t, Format{}, content), data)
 }
 
 func TestDuckDBTypes(t *testing.T) {

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
+	"github.com/zeebo/xxh3"
 
 	"github.com/reparto/reparto/internal/logical"
 	"github.com/reparto/reparto/output"
@@ -57,8 +60,12 @@ func (r records) write(w io.Writer, types []logical.Type, runs []logical.Run) er
 	if err != nil {
 		return err
 	}
+	repeats, err := findRepeats(runs, len(types))
+	if err != nil {
+		return err
+	}
 	options := []parquet.WriterOption{
-		schemaOf(r.columns, types), parquet.Compression(codec), parquet.DataPageVersion(1), parquet.DataPageStatistics(false),
+		schemaOf(r.columns, types, repeats), parquet.Compression(codec), parquet.DataPageVersion(1), parquet.DataPageStatistics(false),
 		parquet.DictionaryMaxBytes(512 << 10), parquet.KeyValueMetadata(logical.SpellingKey, string(spellings)),
 		parquet.CreatedBy("reparto", "1.0.0", "parquet-go"),
 	}
@@ -79,6 +86,29 @@ func (r records) write(w io.Writer, types []logical.Type, runs []logical.Run) er
 		return err
 	}
 	return file.Close()
+}
+
+// findRepeats reports which columns repeat enough, in their first rows, to be
+// worth a dictionary. The library would try one in each row group.
+func findRepeats(runs []logical.Run, width int) ([]bool, error) {
+	repeats := make([]bool, width)
+	if len(runs) == 0 {
+		return repeats, nil
+	}
+	sample, hashes := runs[0].First(min(4096, 1<<20/width)), make([][]uint64, width)
+	err := sample.Each(func(cells [][]byte) error {
+		for i, text := range cells {
+			if len(text) > 0 {
+				hashes[i] = append(hashes[i], xxh3.Hash(text))
+			}
+		}
+		return nil
+	})
+	for i, column := range hashes {
+		slices.Sort(column)
+		repeats[i] = len(slices.Compact(column)) <= len(column)*9/10
+	}
+	return repeats, err
 }
 
 // A groupWriter turns rows into the columns of a row group, a batch at a time.
@@ -152,14 +182,14 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
-func schemaOf(columns []string, types []logical.Type) *parquet.Schema {
+func schemaOf(columns []string, types []logical.Type, repeats []bool) *parquet.Schema {
 	root := orderedGroup{Group: parquet.Group{}}
 	for i, name := range columns {
-		leaf := leafOf(types[i])
-		if types[i].Kind != logical.Bool {
-			leaf = parquet.Encoded(leaf, &parquet.RLEDictionary)
+		var encoding encoding.Encoding = &parquet.Plain
+		if repeats[i] && types[i].Kind != logical.Bool {
+			encoding = &parquet.RLEDictionary
 		}
-		root.Group[name] = parquet.Optional(leaf)
+		root.Group[name] = parquet.Optional(parquet.Encoded(leafOf(types[i]), encoding))
 		root.fields = append(root.fields, parquet.Group{name: root.Group[name]}.Fields()...)
 	}
 	return parquet.NewSchema("row", root)

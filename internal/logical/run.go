@@ -24,6 +24,12 @@ type Run struct {
 	rows        int
 }
 
+// First returns the run's first n rows, or all of a shorter one.
+func (r Run) First(n int) Run {
+	r.rows = min(r.rows, n)
+	return r
+}
+
 // Each gives the cells of each row to use, which must not keep them.
 func (r Run) Each(use func(cells [][]byte) error) error {
 	source := bufio.NewReaderSize(io.NewSectionReader(r.spool.content(), r.start, r.size), int(min(r.size, 64<<10)))
