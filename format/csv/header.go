@@ -36,8 +36,8 @@ func displaces(rows []row, header, i int) bool {
 	}) {
 		return false
 	}
-	if len(between) >= tableRows && old.filled > 1 && isNames(old) && headed(rows[header:i]) > 0 &&
-		!(apart && r.filled > 2 && !slices.ContainsFunc(between, isNoDetail)) {
+	details := apart && r.filled > 2 && !slices.ContainsFunc(between, isNoDetail)
+	if len(between) >= tableRows && !details && old.filled > 1 && isNames(old) && headed(rows[header:i]) > 0 {
 		return false
 	}
 	typed := isNames(r) && headed(rows[i:]) > 0

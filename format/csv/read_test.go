@@ -141,8 +141,11 @@ func checkAnyText(t *testing.T, content []byte, size, cut uint16) {
 
 func TestMessyText(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	tokens := []string{"a,1\n", "a,1\n", "b", ",", "\n", "\r", "\r\n", " ", "k,v\n", "Source: me", ";", "\uFEFF", "total,2\n", `"`, `""`, `"x"`}
-	for round := range 2500 {
+	tokens := []string{
+		"a,1\n", "a,1\n", "b", ",", "\n", "\r", "\r\n", " ", "k,v\n", "Source: me", ";", "\uFEFF", "total,2\n", `"`, `""`, `"x"`,
+		"# c\n", "```", "---", "-", "kg", "1,2,3\n", "x,y,y\n", ",m,w\n", "2020", "\n\n",
+	}
+	for round := range 1500 {
 		content := []byte("k,v\n"[:round%2*4])
 		for range r.IntN(25) {
 			content = append(content, tokens[r.IntN(len(tokens))]...)

@@ -116,7 +116,7 @@ func isNames(r row) bool {
 func headed(rows []row) (n int) {
 	for column, name := range rows[0].cells {
 		if len(name) > 0 && (!isValue(name) || isYear(name)) && holds(rows[1:], column, func(text []byte) bool {
-			return isValue(text) && !(isYear(name) && isYear(text))
+			return isValue(text) && (!isYear(name) || !isYear(text))
 		}) {
 			n++
 		}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/reparto/reparto/format/lines"
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/blocks"
 	"github.com/reparto/reparto/internal/blocks/readtest"
 	"github.com/reparto/reparto/table"
 )
@@ -88,7 +89,11 @@ func TestAgainstTheStandardLibrary(t *testing.T) {
 
 func FuzzText(f *testing.F) {
 	f.Add("\uFEFFto be\tor\u2003not\r\n\rto\xFF be", uint16(2), uint16(17))
-	f.Fuzz(checkText)
+	f.Fuzz(func(t *testing.T, text string, size, cut uint16) {
+		if _, err := blocks.Open(input.NewFile("in", []byte(text)), ""); err == nil { // or it is no text
+			checkText(t, text, size, cut)
+		}
+	})
 }
 
 func TestEveryUnicodeSpacePartsWords(t *testing.T) {

@@ -210,7 +210,7 @@ func (c *cutter) claimStream(b *block) (err error) {
 	if err == nil {
 		ahead, err = c.stream.Peek(footerSize + 1)
 	}
-	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+	if err != nil && err != io.EOF { // a wrapped EOF is a failure
 		return err
 	}
 	b.data, b.final = data[:b.size], len(ahead) == 0

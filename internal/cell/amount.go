@@ -21,7 +21,7 @@ type amount struct {
 
 // cutAmount takes the signs off both ends of trimmed text.
 func cutAmount(text []byte) (a amount, ok bool) {
-	for len(text) > 0 && !(isDigit(text[0]) && isDigit(text[len(text)-1])) {
+	for len(text) > 0 && (!isDigit(text[0]) || !isDigit(text[len(text)-1])) {
 		first, firstSize := utf8.DecodeRune(text)
 		last, lastSize := utf8.DecodeLastRune(text)
 		signed := a.minus || a.booked

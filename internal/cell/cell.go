@@ -19,6 +19,7 @@ import (
 // Nothing are distinct bits, so that a caller can keep a set of those it has seen.
 type Shown uint8
 
+// What a cell can show.
 const (
 	Nothing     Shown = 0               // the cell reads the same either way: 12, 2020-01-05
 	Assumed     Shown = 1 << (iota - 1) // it was read as the caller assumed: 1.234, 01/02/2020
