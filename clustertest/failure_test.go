@@ -173,7 +173,7 @@ func TestSecondRunNeedsItsOwnArguments(t *testing.T) {
 func TestClusterRefusesTheJob(t *testing.T) {
 	onReal(t, func(s *site) {
 		if s.engine == "spark" {
-			s.checkFailed(s.run("words", "shops.csv", "-D", "spark.executor.memory=lots"), "spark.executor.memory")
+			s.checkFailed(s.run("words", "shops.csv", "-D", "spark.executor.memory=lots"), "Executor memory must be")
 			return
 		}
 		s.checkFailed(s.run("words", "shops.csv", "--queue", "nowhere"), "unknown queue: nowhere")

@@ -105,7 +105,7 @@ func (r *receiver) read(add func(source, nth int, chunk []byte) error) error {
 	var failed bool
 	for {
 		source, nth, err := r.next(&value)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil || seen[[2]uint32{source, nth}] || nth == endOfTask && value.Len() != 4 {
