@@ -18,69 +18,85 @@ type Emitter[K, V any] struct {
 	values *codec.Codec[V]
 
 	// One of these two gathers the pairs.
-	combiner  *shuffle.Combiner[V]
+	combiner  *shuffle.Combiner[K, V]
 	collector *shuffle.Collector
-	pending   *[]byte                 // its keys
-	recordOf  [shuffle.BatchLen]int32 // the record that emitted each pending pair
+	batch     *shuffle.Batch // its encoded keys
+	defers    bool           // keys are encoded a batch at a time, if at all
+	limit     int            // of the pairs that may wait for the combiner
 
 	rule   route.Rule[K, V]
 	order  shuffle.Order
 	routed bool // each pair is placed, or offered to the sample, as it comes
 	drawn  Position
 	draws  int
+
+	// The pairs that wait, and the record that emitted each.
+	waiting       int
+	recordOf      [shuffle.BatchLen]int32
+	waitingKeys   [shuffle.BatchLen]K
+	waitingValues [shuffle.BatchLen]V
 }
 
 func newEmitter[I, K, V, O any](t *task.Task, job *checkedJob[I, K, V, O]) *Emitter[K, V] {
 	e := &Emitter[K, V]{Task: Task{inner: t}, keys: job.keys, values: job.values, rule: route.Rule[K, V](job.Partitioner), order: job.order}
 	e.routed = t.Work.Sample != nil || t.Work.Stage.Shuffle.Tagged
-	if job.Combine != nil {
-		e.combiner = shuffle.NewCombiner(t.Runs(), job.values, job.Combine)
-		e.pending = &e.combiner.Keys
-	} else {
+	if job.Combine == nil {
 		e.collector = shuffle.NewCollector(t.Runs(), &t.Rank)
-		e.pending = &e.collector.Keys
+		e.batch = &e.collector.Batch
+		return e
+	}
+	e.combiner = shuffle.NewCombiner(t.Runs(), job.keys, job.values, job.Combine)
+	e.batch, e.defers, e.limit = &e.combiner.Batch, !e.routed && !job.keys.Shares(), shuffle.BatchLen
+	if job.values.Shares() { // with the caller, who may change it once Emit returns
+		e.limit = 1
 	}
 	return e
 }
 
 // Emit adds a pair. The caller may reuse the memory of both afterwards.
 func (e *Emitter[K, V]) Emit(key K, value V) {
+	i := uint8(e.waiting)
+	e.waitingKeys[i], e.waitingValues[i], e.recordOf[i] = key, value, int32(e.inner.Record)
+	if !e.defers {
+		e.encode(&e.waitingKeys[i], &e.waitingValues[i])
+	} else if e.waiting++; e.waiting == e.limit {
+		e.flush()
+	}
+}
+
+func (e *Emitter[K, V]) encode(key *K, value *V) {
 	if e.routed {
 		e.route(key, value)
 	} else {
-		*e.pending = e.keys.Append(*e.pending, &key)
+		e.batch.Keys = e.keys.Append(e.batch.Keys, key)
 	}
-	if c := e.combiner; c != nil {
-		e.recordOf[uint(c.Pending())%shuffle.BatchLen] = int32(e.inner.Record)
-		if c.Add(value) {
+	if c := e.collector; c != nil {
+		if c.Values = e.values.Append(c.Values, value); c.Add() {
 			e.flush()
 		}
-		return
-	}
-	c := e.collector
-	if c.Values = e.values.Append(c.Values, &value); c.Add() {
+	} else if e.waiting++; e.batch.EndKey() || e.waiting == e.limit {
 		e.flush()
 	}
 }
 
 // route adds the key, after its partition if that depends on more than its group.
-func (e *Emitter[K, V]) route(key K, value V) {
+func (e *Emitter[K, V]) route(key *K, value *V) {
 	t := e.inner
 	if sample := t.Work.Sample; sample != nil {
-		start := len(*e.pending)
-		*e.pending = e.keys.Append(*e.pending, &key)
+		start := len(e.batch.Keys)
+		e.batch.Keys = e.keys.Append(e.batch.Keys, key)
 		if draw := e.draw(); sample.Wants(draw) {
-			sample.Add(draw, e.order.Group((*e.pending)[start:]))
+			sample.Add(draw, e.order.Group(e.batch.Keys[start:]))
 		}
 		return
 	}
 	var partition int
 	if reducers := t.Work.Reducers(); e.rule.Random {
 		partition = route.Scale(e.draw(), reducers)
-	} else if partition = e.rule.Func(key, value, reducers); partition < 0 || partition >= reducers {
-		t.Abort(t.Blame(fmt.Errorf("the partitioner chose %d for the key %v, and the reducers are 0 to %d", partition, key, reducers-1)))
+	} else if partition = e.rule.Func(*key, *value, reducers); partition < 0 || partition >= reducers {
+		t.Abort(t.Blame(fmt.Errorf("the partitioner chose %d for the key %v, and the reducers are 0 to %d", partition, *key, reducers-1)))
 	}
-	*e.pending = e.keys.Append(shuffle.AppendTag(*e.pending, partition), &key)
+	e.batch.Keys = e.keys.Append(shuffle.AppendTag(e.batch.Keys, partition), key)
 }
 
 func (e *Emitter[K, V]) draw() uint64 {
@@ -92,10 +108,14 @@ func (e *Emitter[K, V]) draw() uint64 {
 }
 
 func (e *Emitter[K, V]) flush() {
-	if e.combiner != nil {
-		e.inner.Check(e.combiner.Flush())
-	} else {
+	n := e.waiting
+	switch e.waiting = 0; {
+	case e.collector != nil:
 		e.inner.Check(e.collector.Flush())
+	case n > 0 && e.defers:
+		e.inner.Check(e.combiner.Add(e.waitingKeys[:n], e.waitingValues[:n]))
+	case n > 0:
+		e.inner.Check(e.combiner.AddEncoded(e.waitingValues[:n]))
 	}
 }
 

@@ -1,6 +1,8 @@
 package reparto
 
 import (
+	"errors"
+
 	"github.com/reparto/reparto/codec"
 	"github.com/reparto/reparto/partition"
 )
@@ -93,8 +95,17 @@ type Pair[K, V any] struct {
 // Null is a T that may be missing. As part of a key, a missing one sorts first.
 type Null[T any] = codec.Null[T]
 
-// Add is the Combine that sums integers.
+// Some returns a Null that holds value.
+func Some[T any](value T) Null[T] { return codec.Some(value) }
+
+// Add is the Combine that sums integers. A sum that overflows fails the run.
 // Floats are left out because their sum depends on the order: use package decimal.
 func Add[V ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64](acc *V, value V) {
-	*acc += value
+	sum := *acc + value
+	if sum < *acc != (value < 0) {
+		panic(errOverflow)
+	}
+	*acc = sum
 }
+
+var errOverflow = errors.New("the sum overflows its integer type; use a wider one, or decimal.Decimal with agg.Sum")

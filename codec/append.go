@@ -10,6 +10,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/mem"
 )
 
@@ -53,6 +54,10 @@ func (p plan) append(dst []byte, base unsafe.Pointer, depth int) []byte {
 			}
 		case opBool:
 			w[0], n = *(*byte)(v), 1
+		case opBlock:
+			if o.size == 1 {
+				w[0], n = *(*byte)(v), 1
+			}
 		case opKeyInt8:
 			w[0], n = *(*byte)(v)^0x80, 1
 		case opKeyInt:
@@ -79,6 +84,9 @@ func (p plan) append(dst []byte, base unsafe.Pointer, depth int) []byte {
 		case opFloat64:
 			binary.LittleEndian.PutUint64(w[:], *(*uint64)(v))
 			n = 8
+		case opDecimal:
+			dst = (*decimal.Decimal)(v).AppendValue(dst)
+			continue
 		case opOwnKey:
 			dst = mem.Rebind(o.key, v).AppendKey(dst)
 			continue
@@ -136,8 +144,7 @@ func (o *op) append(dst []byte, v unsafe.Pointer, depth int) []byte {
 		s := *(*string)(v)
 		return mem.AppendString(binary.AppendUvarint(dst, uint64(len(s))), s)
 	case opBytes:
-		b := *(*[]byte)(v)
-		return mem.Append(appendCount(dst, len(b), b == nil), b)
+		return appendBytes(dst, *(*[]byte)(v))
 	case opTime:
 		t := (*time.Time)(v)
 		_, offset := t.Zone()
@@ -155,6 +162,10 @@ func (o *op) append(dst []byte, v unsafe.Pointer, depth int) []byte {
 	default:
 		return o.appendMarshaled(dst, v)
 	}
+}
+
+func appendBytes(dst, b []byte) []byte {
+	return mem.AppendString(appendCount(dst, len(b), b == nil), mem.String(b))
 }
 
 // sliceHeader is the layout of every slice. It begins as a string does.

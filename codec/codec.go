@@ -33,6 +33,7 @@ type Codec[T any] struct {
 	fields  []field // of a struct key
 	key     bool
 	raw     bool // the encoding is one string or []byte, as it is
+	bytes   bool // it is one []byte, after its length
 	shares  bool
 	fixed   bool
 
@@ -63,6 +64,7 @@ func derive[T any](key bool) (*Codec[T], error) {
 		plan: p, strings: b.strings, fields: b.fields,
 		key: key, shares: shares(t), fixed: fixed(t),
 		raw:    len(p) == 1 && (p[0].code == opKeyLastString || p[0].code == opKeyLastBytes),
+		bytes:  len(p) == 1 && p[0].code == opBytes,
 		copyIn: b.copyIn, copyOut: b.copyOut,
 		copies: sync.Pool{New: func() any { return new(T) }},
 	}, nil
@@ -76,6 +78,9 @@ func derive[T any](key bool) (*Codec[T], error) {
 func (c *Codec[T]) Append(dst []byte, v *T) []byte {
 	if c.raw {
 		return mem.AppendString(dst, *(*string)(unsafe.Add(unsafe.Pointer(v), c.plan[0].offset)))
+	}
+	if c.bytes {
+		return appendBytes(dst, *(*[]byte)(unsafe.Add(unsafe.Pointer(v), c.plan[0].offset)))
 	}
 	if c.copyIn {
 		return c.appendCopy(dst, v)

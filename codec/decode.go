@@ -11,6 +11,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/mem"
 )
 
@@ -55,8 +56,11 @@ func (d *decoder) run(p plan, src []byte, pos int, base unsafe.Pointer) int {
 		case opBool:
 			*(*bool)(v), pos = flag(src, pos)
 		case opBlock:
-			b, pos = take(src, pos, uint64(o.size))
-			copy(unsafe.Slice((*byte)(v), o.size), b)
+			if b, pos = take(src, pos, uint64(o.size)); len(b) == 1 {
+				*(*byte)(v) = b[0]
+			} else {
+				copy(unsafe.Slice((*byte)(v), o.size), b)
+			}
 		case opNull:
 			var valid bool
 			if valid, pos = flag(src, pos); valid {
@@ -147,6 +151,9 @@ func (d *decoder) run(p plan, src []byte, pos int, base unsafe.Pointer) int {
 			*(*sliceHeader)(v), pos = d.slice(o, src, pos)
 		case opMap:
 			*(*unsafe.Pointer)(v), pos = d.makeMap(o, src, pos)
+		case opDecimal:
+			n, err := (*decimal.Decimal)(v).DecodeValue(src[pos:])
+			pos = d.advance(src, pos, n, err)
 		case opOwnValue:
 			o.zero(v)
 			n, err := mem.Rebind(o.value, v).DecodeValue(src[pos:])

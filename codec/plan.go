@@ -5,11 +5,16 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/reparto/reparto/decimal"
 )
 
 // maxDepth bounds the nesting of pointers, slices and maps, so that neither a
 // cycle nor corrupt input can exhaust the stack.
 const maxDepth = 100_000
+
+// maxUnrolled is the most ops that a short array is flattened into.
+const maxUnrolled = 16
 
 // A plan encodes or decodes one type. Nested structs are flattened into it.
 type plan []op
@@ -64,6 +69,7 @@ const (
 	opTime
 	opSlice
 	opMap
+	opDecimal
 	opOwnValue
 	opMarshaled
 )
@@ -118,6 +124,8 @@ func (b *builder) add(p plan, t reflect.Type, at place) (plan, error) {
 	o := op{offset: at.offset, size: t.Size(), typ: t}
 	var err error
 	switch {
+	case t == reflect.TypeFor[decimal.Decimal]() && !b.key: // common enough to be called directly
+		o.code = opDecimal
 	case implements[Value](t, "AppendValue") && !b.key:
 		o.code, o.value, o.zero = opOwnValue, nilPointer[Value](t), zeroer(t)
 		b.exposes(t, "AppendValue", at)
@@ -139,6 +147,15 @@ func (b *builder) add(p plan, t reflect.Type, at place) (plan, error) {
 		err = b.byKind(&o, t, at)
 	}
 	if o.code == opArray && err == nil && (o.count == 0 || len(*o.elem) == 0) {
+		return p, nil
+	}
+	if o.code == opArray && err == nil && !b.key && o.count*len(*o.elem) <= maxUnrolled {
+		for i := range uintptr(o.count) {
+			for _, inner := range *o.elem {
+				inner.offset += o.offset + i*o.size
+				p = append(p, inner)
+			}
+		}
 		return p, nil
 	}
 	return append(p, o), err

@@ -159,6 +159,9 @@ func readUint(src []byte, invert byte) (n uint64) {
 // AppendValue appends a compact, self-delimiting encoding.
 func (d Decimal) AppendValue(dst []byte) []byte {
 	if coef, scale, small := d.Parts(); small {
+		if u := uint64(coef<<1 ^ coef>>63); u < 1<<14 { // two bytes even where one would do, which spares a branch
+			return append(dst, byte(scale), byte(u)|0x80, byte(u>>7))
+		}
 		return binary.AppendVarint(append(dst, byte(scale)), coef)
 	}
 	return d.AppendKey(append(dst, valueBig))
@@ -166,6 +169,11 @@ func (d Decimal) AppendValue(dst []byte) []byte {
 
 // DecodeValue reads what AppendValue wrote at the start of src, and returns its length.
 func (d *Decimal) DecodeValue(src []byte) (int, error) {
+	if len(src) > 2 && src[0] <= maxSmallScale && src[1] >= 0x80 && src[2] < 0x80 {
+		u := int64(src[1]&0x7F) | int64(src[2])<<7
+		*d = Decimal{coef: u>>1 ^ -(u & 1), form: smallForms[src[0]]}
+		return 3, nil
+	}
 	if len(src) == 0 {
 		return 0, errEncoding
 	}

@@ -165,10 +165,17 @@ func (r Row) AppendKey(dst []byte, i int) []byte {
 			return dst[:len(dst)+int(n)+1]
 		}
 	}
-	text := cell.Trim(c.text[span.Start:span.End])
-	if mayBeValue(text) {
-		if number, ok := c.tryNumber(r.n, withoutPercent(text)); ok {
-			return appendTypedNumber(dst, number, text)
+	text := c.text[span.Start:span.End]
+	if len(text) > 0 && len(text) <= 8 && text[0]-'1' < 9 {
+		if s := c.short(r.n); s&(c.unproven|scan.Other|scan.Empty|scan.HasComma|scan.ThreeAfterComma) == 0 {
+			return append(decimalOf(s).AppendKey(append(dst, keyNumber)), byte(s.Places()))
+		}
+	}
+	if text = cell.Trim(text); mayBeValue(text) {
+		if len(text) < 10 || text[4] != '-' || text[7] != '-' { // no number has two dashes
+			if number, ok := c.tryNumber(r.n, withoutPercent(text)); ok {
+				return appendTypedNumber(dst, number, text)
+			}
 		}
 		if date, ok := c.tryDate(r.n, text); ok {
 			return appendTypedDate(dst, date, text)

@@ -31,8 +31,13 @@ func (s *Scope) NewEnv() *Env { return &Env{scope: s} }
 
 // Start moves on to a row. Expressions over groups take the zero Row.
 func (e *Env) Start(row table.Row) {
-	e.row, e.err, e.texts, e.buffer = row, nil, e.texts[:0], e.buffer[:0]
+	e.row, e.err = row, nil
+	e.texts = e.texts[:0]
+	e.buffer = e.buffer[:0]
 }
+
+// Row is the one that Start was given.
+func (e *Env) Row() table.Row { return e.row }
 
 // Err returns the first failure since Start, as an error that rejects the row.
 func (e *Env) Err() error { return e.err }

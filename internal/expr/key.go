@@ -21,9 +21,6 @@ type Key []byte
 
 // AppendKey adds the value of x to a key.
 func (e *Env) AppendKey(dst Key, x *Expr) Key {
-	if x.kind == kindCell {
-		return e.row.AppendKey(dst, x.cell)
-	}
 	return e.appendKey(dst, x.eval(e))
 }
 

@@ -16,22 +16,24 @@ import (
 const Width = 32
 
 // Append is append(dst, src...), but may overwrite dst's spare capacity.
-// It is fastest when that is at least [Width] bytes.
+// It is fastest when that is at least [Width] bytes. Src may lie in dst or in
+// that capacity, but not in both.
 func Append(dst, src []byte) []byte { return AppendString(dst, String(src)) }
 
 // AppendString is [Append] for a string.
 func AppendString(dst []byte, s string) []byte {
-	if n := len(dst); HasWindow(s) && cap(dst)-n >= Width {
+	if HasWindow(s) && cap(dst)-len(dst) >= Width {
 		Move(Spare(dst), Window(s))
-		return dst[:n+len(s)]
+		return dst[:len(dst)+len(s)]
 	}
 	return append(dst, s...)
 }
 
-// Move copies a window without calling memmove. The two may overlap.
+// Move copies a window without calling memmove. Dst may overlap the part of src
+// that does not matter, or start before it.
 func Move(dst, src *[Width]byte) {
-	lo, hi := [16]byte(src[:16]), [16]byte(src[16:])
-	*(*[16]byte)(dst[:16]), *(*[16]byte)(dst[16:]) = lo, hi
+	*(*[16]byte)(dst[:]) = *(*[16]byte)(src[:])
+	*(*[16]byte)(dst[16:]) = *(*[16]byte)(src[16:])
 }
 
 // Load16 returns the first 16 bytes of b as little-endian words, zero padded.

@@ -42,10 +42,10 @@ func TestShortSlices(t *testing.T) {
 }
 
 func TestAppendOverlapping(t *testing.T) {
-	for from := range 20 {
+	for _, from := range []int{0, 3, 40, 41, 50} {
 		buf := []byte(strings.Repeat("0123456789abcdefg", 5))
-		want := string(buf[:10]) + string(buf[from:from+30])
-		if got := Append(buf[:10], buf[from:from+30]); string(got) != want {
+		want := string(buf[:40]) + string(buf[from:from+30])
+		if got := Append(buf[:40], buf[from:from+30]); string(got) != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -65,7 +65,7 @@ func TestStringsAreKept(t *testing.T) {
 			t.Fatalf("string %d became %x, want %x", i, got[i], want[i])
 		}
 	}
-	if n := testing.AllocsPerRun(1000, func() { got[0] = arena.Make(buf[:10]) }); n > 0 {
+	if n := testing.AllocsPerRun(1000, func() { got[0] = arena.Make(buf[:40]) }); n > 0 {
 		t.Errorf("%v allocations for each string", n)
 	}
 }

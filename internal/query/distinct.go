@@ -60,7 +60,7 @@ func columnTerms(scope *expr.Scope, columns []string) (terms []term, err error) 
 
 func (c *cursor) isPadded(terms []term) bool {
 	for _, t := range terms {
-		if i, isCell := t.Cell(); isCell && len(c.row.Text(i)) != len(c.row.Raw(i)) {
+		if i, isCell := t.Cell(); isCell && len(c.Row().Text(i)) != len(c.Row().Raw(i)) {
 			return true
 		}
 	}

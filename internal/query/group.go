@@ -81,6 +81,8 @@ func findOutput(columns []string, item expr.Item) (int, error) {
 // many groups its size decides the speed.
 func (g *grouping) source() reparto.Source[table.Record] {
 	switch n := len(g.measures); {
+	case len(g.ranked) == 1 && n+len(g.picks)+len(g.counted) == 0:
+		return groupRanked(g)
 	case len(g.picks) > 0 || n > 8:
 		return groupWith(g, func() state[[]slot, []pick] {
 			return state[[]slot, []pick]{Slots: make([]slot, n), Picks: make([]pick, len(g.picks))}

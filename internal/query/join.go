@@ -150,9 +150,9 @@ func (j *join) planHalves() (err error) {
 func (p *halfPlan) make(c *cursor) (h half) {
 	start := len(c.cells)
 	if p.whole {
-		c.cells = c.row.AppendRecord(c.cells)
+		c.cells = c.Row().AppendRecord(c.cells)
 	} else {
-		c.cells = appendCells(c.cells, c.Env, p.cells)
+		c.cells = appendCells(c.cells, &c.Env, p.cells)
 	}
 	middle := len(c.cells)
 	for _, t := range p.kept {

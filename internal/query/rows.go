@@ -52,23 +52,26 @@ func (r *rows) result(source reparto.Source[table.Record]) Result {
 
 // A cursor evaluates one task's rows. What it returns is valid until the next row.
 type cursor struct {
-	*expr.Env
+	expr.Env
+	where     []term
 	rows      *rows
 	task      *reparto.Task
-	row       table.Row
 	keyBuffer expr.Key
 	cells     table.Record
 }
 
 func (r *rows) newCursor(task *reparto.Task) *cursor {
-	return &cursor{Env: r.scope.NewEnv(), rows: r, task: task, keyBuffer: make(expr.Key, 0, 256), cells: make(table.Record, 0, 256)}
+	return &cursor{Env: *r.scope.NewEnv(), where: r.where, rows: r, task: task, keyBuffer: make(expr.Key, 0, 256), cells: make(table.Record, 0, 256)}
 }
 
 // start moves to a row, and reports whether it is wanted. If not, Err may say why.
 func (c *cursor) start(row table.Row) bool {
-	c.row = row
 	c.Start(row)
-	return len(c.rows.where) == 0 || meets(c.Env, c.rows.where, c.task)
+	return c.where == nil || c.meets()
+}
+
+func (c *cursor) meets() bool {
+	return meets(&c.Env, c.where, c.task)
 }
 
 func meets(env *expr.Env, conditions []term, task *reparto.Task) bool {
@@ -87,19 +90,26 @@ func (c *cursor) key(terms []term) expr.Key {
 	key := c.keyBuffer[:0]
 	for _, t := range terms {
 		start := len(key)
-		if key = c.AppendKey(key, t.Expr); t.descending {
+		if i, isCell := t.Cell(); isCell {
+			key = c.Row().AppendKey(key, i)
+		} else {
+			key = c.AppendKey(key, t.Expr)
+		}
+		if t.descending {
 			key = key.Reverse(start)
 		}
 	}
-	c.keyBuffer = key
+	if cap(key) > cap(c.keyBuffer) {
+		c.keyBuffer = key
+	}
 	return key
 }
 
 func (c *cursor) record() table.Record {
 	if c.rows.selected == nil {
-		c.cells = c.row.AppendRecord(c.cells[:0])
+		c.cells = c.Row().AppendRecord(c.cells[:0])
 	} else {
-		c.cells = appendCells(c.cells[:0], c.Env, c.rows.selected)
+		c.cells = appendCells(c.cells[:0], &c.Env, c.rows.selected)
 	}
 	return c.cells
 }

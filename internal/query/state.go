@@ -26,7 +26,7 @@ func fixedState[S slots]() (s state[S, [0]pick]) { return s }
 func (s *state[S, P]) load(a *aggregates, c *cursor) {
 	s.Rows = 1
 	for i := range a.measures {
-		s.Slots[i] = a.measures[i].of(c.Env)
+		s.Slots[i] = a.measures[i].of(&c.Env)
 	}
 	for i := range a.picks {
 		a.picks[i].load(&s.Picks[i], c)
@@ -43,8 +43,8 @@ func (s *state[S, P]) merge(a *aggregates, other *state[S, P]) {
 	}
 }
 
-// results sets those of the aggregates that the state has.
-func (s *state[S, P]) results(w *rowWriter) (err error) {
+// finish writes a group's row. The tallies may be nil.
+func (s *state[S, P]) finish(w *rowWriter, t *tallies, key expr.Key) (err error) {
 	w.Start(table.Row{})
 	for i := 0; i < len(w.calls) && err == nil; i++ {
 		switch c := &w.calls[i]; {
@@ -56,9 +56,14 @@ func (s *state[S, P]) results(w *rowWriter) (err error) {
 			if w.Results[i] = w.Restore(s.Picks[c.at].Kept); s.Picks[c.at].Kinds == bothKinds {
 				err = errBothKinds
 			}
+		default:
+			w.Results[i], err = t.value(c)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return w.write(key)
 }
 
 func groupWith[S slots, P picks](g *grouping, newState func() state[S, P]) reparto.Source[table.Record] {
@@ -88,10 +93,7 @@ func groupWith[S slots, P picks](g *grouping, newState func() state[S, P]) repar
 			w := g.newRowWriter(out)
 			return func(group *reparto.Group[expr.Key, value]) error {
 				s := group.Value()
-				if err := s.results(w); err != nil {
-					return err
-				}
-				return w.write(group.Key())
+				return s.finish(w, nil, group.Key())
 			}, nil
 		},
 		ParallelReduce: true,

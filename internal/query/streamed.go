@@ -71,13 +71,52 @@ func groupStreamed[S slots, P picks](g *grouping, newState func() state[S, P]) r
 						t.addRanked(v.Ranked)
 					}
 				}
-				if err := total.results(w); err != nil {
-					return err
+				return total.finish(w, t, group.Key().Group)
+			}, nil
+		},
+		ParallelReduce: true,
+	}.From(g.rows.source())
+}
+
+// A rankedValue is all that a row brings if the aggregates are its quantiles and count().
+type rankedValue struct {
+	Number decimal.Decimal
+	Kind   expr.Kind
+}
+
+// noRow is the Kind that makes a row of totals even for no input.
+const noRow = ^expr.Kind(0)
+
+// groupRanked is groupStreamed for that common case.
+func groupRanked(g *grouping) reparto.Source[table.Record] {
+	return reparto.Job[table.Row, expr.Key, rankedValue, table.Record]{
+		Name: "group",
+		SetupMap: func(out *reparto.Emitter[expr.Key, rankedValue]) (func(table.Row) error, error) {
+			c := g.newCursor(&out.Task)
+			if len(g.keys) == 0 {
+				out.Emit(nil, rankedValue{Kind: noRow})
+			}
+			return func(row table.Row) error {
+				if c.start(row) {
+					if key, v := c.key(g.keys), c.Scalar(g.ranked[0]); c.Err() == nil {
+						out.Emit(key, rankedValue{v.Number, v.Kind})
+					}
 				}
-				if err := t.results(w); err != nil {
-					return err
+				return c.Err()
+			}, nil
+		},
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, rankedValue]) error, error) {
+			w, t := g.newRowWriter(out), newTallies(&g.aggregates, &out.Task)
+			return func(group *reparto.Group[expr.Key, rankedValue]) error {
+				total := fixedState[[0]slot]()
+				t.reset()
+				for v := range group.Values() {
+					if v.Kind != noRow {
+						total.Rows++
+						t.addValue(0, v.Kind, v.Number)
+					}
 				}
-				return w.write(group.Key().Group)
+				return total.finish(w, t, group.Key())
 			}, nil
 		},
 		ParallelReduce: true,
@@ -117,29 +156,29 @@ func (t *tallies) addItem(item []byte) {
 }
 
 func (t *tallies) addRanked(values []byte) {
-	for i, q := range t.quantiles {
+	for i := range t.quantiles {
 		var v expr.Value
-		if v, values = expr.CutValue(values); v.Kind != expr.Missing {
-			t.kinds[i] |= v.Kind
-			q.Add(v.Number)
-		}
+		v, values = expr.CutValue(values)
+		t.addValue(i, v.Kind, v.Number)
 	}
 }
 
-func (t *tallies) results(w *rowWriter) (err error) {
-	for i := 0; i < len(w.calls) && err == nil; i++ {
-		switch c := &w.calls[i]; c.needs {
-		case allItems:
-			w.Results[i] = expr.NumberValue(decimal.FromInt(t.distinct[c.at]))
-		case allNumbers:
-			v := expr.Value{Kind: t.kinds[c.at]}
-			if v.Kind == bothKinds {
-				return errBothKinds
-			} else if v.Kind != expr.Missing {
-				v.Number, err = t.quantiles[c.at].At(c.Fraction)
-			}
-			w.Results[i] = v
-		}
+func (t *tallies) addValue(i int, kind expr.Kind, number decimal.Decimal) {
+	if kind != expr.Missing {
+		t.kinds[i] |= kind
+		t.quantiles[i].Add(number)
 	}
-	return err
+}
+
+func (t *tallies) value(c *call) (v expr.Value, err error) {
+	if c.needs == allItems {
+		return expr.NumberValue(decimal.FromInt(t.distinct[c.at])), nil
+	}
+	switch v.Kind = t.kinds[c.at]; v.Kind {
+	case bothKinds:
+		err = errBothKinds
+	case expr.Number, expr.Date:
+		v.Number, err = t.quantiles[c.at].At(c.Fraction)
+	}
+	return v, err
 }

@@ -10,6 +10,7 @@ const maxCollected = 48 << 20
 
 // A Collector gathers one worker's output and keeps every value, in order.
 type Collector struct {
+	Batch
 	table[span]
 	// Values holds the encoded values. Append the next one to it, then call Add.
 	Values []byte
@@ -19,6 +20,8 @@ type Collector struct {
 	rank    *int64
 	log     []logged
 	flushed int // how much of Values belongs to keys that are not pending
+	pile    pile
+	piles   bool // the pile stands in for the table, since keys seldom repeated last time
 }
 
 // A span is the size of an entry's values, and then their place in the run.
@@ -42,13 +45,13 @@ func NewCollector(store *Store, rank *int64) *Collector {
 // If it returns true, Flush must be called before anything else.
 func (c *Collector) Add() bool {
 	c.log = append(c.log, logged{end: uint32(len(c.Values))})
-	return c.endKey() || len(c.Values)-c.flushed > batchBytes
+	return c.EndKey() || len(c.Values)-c.flushed > batchBytes
 }
 
 // Flush files the pending values, and seals the table if it is full.
 func (c *Collector) Flush() error {
 	c.file()
-	if size := c.size() + 2*int64(len(c.Values)+8*len(c.log)); size > min(c.store.config.TableMemory, maxCollected) {
+	if size := c.size() + c.pile.size() + 2*int64(len(c.Values)+8*len(c.log)); size > min(c.store.config.TableMemory, maxCollected) {
 		return c.Seal()
 	}
 	return nil
@@ -58,10 +61,20 @@ func (c *Collector) file() {
 	if c.pending == 0 {
 		return
 	}
-	ids := c.resolve()
-	log, start := c.log[len(c.log)-len(ids):], uint32(c.flushed)
-	for i, id := range ids {
-		e := c.entry(id)
+	if c.piles {
+		start := uint32(0)
+		for i, key := range c.take() {
+			c.pile.add(key, c.Values[start:c.log[i].end], &c.store.config)
+			start = c.log[i].end
+		}
+		c.log, c.Values = c.log[:0], c.Values[:0]
+		return
+	}
+	c.makeRoom(2 * c.pending) // each key may be new, and then renewed
+	entries := c.resolve(c.take())
+	log, start := c.log[len(c.log)-len(entries):], uint32(c.flushed)
+	for i, e := range entries {
+		id := c.ids[uint8(i)]
 		if e.weight == 0 {
 			e.value.size = 0
 		}
@@ -74,19 +87,23 @@ func (c *Collector) file() {
 			c.renew(id, c.probes[i].hash)
 		}
 	}
-	c.endBatch()
 	c.flushed = len(c.Values)
 	c.log, c.Values = hugepage.Grow(c.log, BatchLen), hugepage.Grow(c.Values, 2*batchBytes)
 }
 
 // Seal moves all that was added to the store.
 func (c *Collector) Seal() error {
-	if c.file(); len(c.log) == 0 {
+	c.file()
+	if n := len(c.pile.items); n > 0 {
+		c.piles = c.pile.seal(&c.writer, &c.store.config) < n/2
+		return c.store.add(c.writer.finish(), *c.rank)
+	}
+	if len(c.log) == 0 {
 		return nil
 	}
 	// The keys are written first, each with a gap that its values then fill.
 	w, size := &c.writer, 0
-	for id := range uint32(c.count) {
+	for id := uint32(1); id < uint32(c.count); id++ {
 		e := c.entry(id)
 		size += entryLen(len(c.keyOf(e)), int(e.value.size), e.weight)
 	}
@@ -94,13 +111,23 @@ func (c *Collector) Seal() error {
 	c.seal(w, &c.store.config, func(key []byte, e *entry[span]) {
 		e.value.offset = uint32(w.addGap(key, int(e.value.size), e.weight, 0))
 	})
-	slab, start := w.slab, uint32(0)
-	for _, value := range c.log {
-		gap := &c.entry(value.id).value
-		gap.offset += uint32(copy(slab[gap.offset:], c.Values[start:value.end]))
-		start = value.end
-	}
+	c.fillGaps(w.slab)
+	c.piles = len(c.log) > cachedKeys && c.count > len(c.log)*3/4
 	c.reset()
 	c.log, c.Values, c.flushed = c.log[:0], c.Values[:0], 0
 	return c.store.add(w.finish(), *c.rank)
+}
+
+func (c *Collector) fillGaps(slab []byte) {
+	chunks, values, start := c.chunks, c.Values, uint32(0)
+	for _, value := range c.log {
+		gap := &entryIn(chunks, value.id).value
+		to, n := slab[gap.offset:], value.end-start
+		if gap.offset += n; n <= 8 && gap.size >= 8 { // what follows the value is still to be filled
+			*(*[8]byte)(to) = [8]byte(values[start : start+8])
+		} else {
+			copy(to, values[start:value.end])
+		}
+		gap.size, start = gap.size-n, value.end
+	}
 }

@@ -1,66 +1,87 @@
 package shuffle
 
-import "github.com/reparto/reparto/codec"
+import (
+	"unsafe"
+
+	"github.com/reparto/reparto/codec"
+)
 
 // growthSample is how seldom a value that holds pointers is measured.
-const growthSample = 64
+const growthSample = 16
 
 // A Combiner gathers one worker's output, merging the values of each key.
-type Combiner[V any] struct {
+type Combiner[K, V any] struct {
+	Batch
 	table[V]
-	// Busy is the index in the batch of the value being combined, or -1.
-	// After a panic it tells which Add was at fault.
+	// Busy is the index in the batch of the pair being encoded or combined, or -1.
+	// After a panic it tells which was at fault.
 	Busy int
 
 	store   *Store
 	writer  runWriter
-	codec   *codec.Codec[V]
+	keys    *codec.Codec[K]
+	values  *codec.Codec[V]
 	combine func(acc *V, value V)
-	values  [BatchLen]V
-	shares  bool
+	recent  recent[K, V]
 	encoded []byte
 	added   int
 	growth  int64 // an estimate of the memory that the values point to
 }
 
 // NewCombiner returns a Combiner whose runs go to store.
-func NewCombiner[V any](store *Store, values *codec.Codec[V], combine func(*V, V)) *Combiner[V] {
-	c := &Combiner[V]{Busy: -1, store: store, codec: values, combine: combine, shares: values.Shares()}
+func NewCombiner[K, V any](store *Store, keys *codec.Codec[K], values *codec.Codec[V], combine func(*V, V)) *Combiner[K, V] {
+	c := &Combiner[K, V]{Busy: -1, store: store, keys: keys, values: values, combine: combine}
 	c.init()
 	c.writer.slabLimit = store.slabLimit()
 	return c
 }
 
-// Add takes the value of the key last appended to Keys.
-// If it returns true, Flush must be called before anything else.
-func (c *Combiner[V]) Add(value V) bool {
-	c.values[c.pending%BatchLen] = value
-	// Memory that the value shares with the caller may change once Add returns.
-	return c.endKey() || c.shares
+// Add takes up to BatchLen pairs whose keys share no memory that may change.
+func (c *Combiner[K, V]) Add(keys []K, values []V) error {
+	c.makeRoom(len(keys))
+	if c.recent.resting == 0 {
+		return c.merge(c.recall(keys), values)
+	}
+	c.recent.resting--
+	if strings, ok := any(&keys[0]).(*string); ok { // a string is its own encoding
+		return c.merge(c.resolve(unsafe.Slice(strings, len(keys))), values)
+	}
+	for i := range keys {
+		c.encode(keys, i)
+	}
+	return c.merge(c.resolve(c.take()), values)
 }
 
-// Flush combines the pending values, and seals the table if it is full.
-func (c *Combiner[V]) Flush() error {
-	if c.pending == 0 {
-		return nil
+func (c *Combiner[K, V]) encode(keys []K, i int) {
+	c.Busy = i
+	c.Keys = c.keys.Append(c.Keys, &keys[i])
+	c.EndKey()
+}
+
+// AddEncoded takes the values of the keys in the Batch.
+func (c *Combiner[K, V]) AddEncoded(values []V) error {
+	c.makeRoom(len(values))
+	return c.merge(c.resolve(c.take()), values)
+}
+
+// merge combines each value into its entry, and seals the table if it is full.
+func (c *Combiner[K, V]) merge(entries []*entry[V], values []V) error {
+	values = values[:len(entries)]
+	if !c.values.Fixed() {
+		c.measure(values)
 	}
-	if !c.codec.Fixed() {
-		c.measure()
-	}
-	for i, id := range c.resolve() {
-		e := c.entry(id)
+	for i, e := range entries {
 		switch e.weight++; {
 		case e.weight > 1:
 			c.Busy = i
-			c.combine(&e.value, c.values[i])
-		case c.shares:
-			e.value = c.codec.Clone(&c.values[i])
+			c.combine(&e.value, values[i])
+		case c.values.Shares():
+			e.value = c.values.Clone(&values[i])
 		default:
-			e.value = c.values[i]
+			e.value = values[i]
 		}
 	}
 	c.Busy = -1
-	c.endBatch()
 	if c.size()+c.growth > c.store.config.TableMemory {
 		return c.Seal()
 	}
@@ -69,22 +90,25 @@ func (c *Combiner[V]) Flush() error {
 
 // measure assumes that Combine keeps all that it is given. If it keeps less,
 // the table is only sealed sooner than it had to be.
-func (c *Combiner[V]) measure() {
-	if c.added += c.pending; c.added < growthSample && !c.shares {
-		return
+func (c *Combiner[K, V]) measure(values []V) {
+	if c.added += len(values); c.added >= growthSample {
+		c.encoded = c.values.Append(c.encoded[:0], &values[0])
+		c.growth += int64(c.added) * int64(len(c.encoded))
+		c.added = 0
 	}
-	c.encoded = c.codec.Append(c.encoded[:0], &c.values[0])
-	c.growth += int64(c.added) * int64(len(c.encoded))
-	c.added = 0
 }
 
-// Seal moves the table's content to the store. Nothing may be pending.
-func (c *Combiner[V]) Seal() error {
+// Seal moves the table's content to the store.
+func (c *Combiner[K, V]) Seal() error {
 	c.seal(&c.writer, &c.store.config, func(key []byte, e *entry[V]) {
-		c.encoded = c.codec.Append(c.encoded[:0], &e.value)
+		c.encoded = c.values.Append(c.encoded[:0], &e.value)
 		c.writer.add(key, c.encoded, e.weight, 0)
-		e.value = *new(V)
 	})
+	if !c.values.Fixed() {
+		for i := 0; i*chunkLen < c.count; i++ {
+			clear(c.chunks[i][:min(c.count-i*chunkLen, chunkLen)][max(1-i, 0):])
+		}
+	}
 	c.reset()
 	c.growth = 0
 	return c.store.add(c.writer.finish(), 0)

@@ -3,7 +3,12 @@ package shuffle
 import (
 	"encoding/binary"
 	"sort"
+
+	"github.com/reparto/reparto/internal/prefetch"
 )
+
+// followed is how many runs the processor reads ahead in by itself.
+const followed = 8
 
 // A cursor reads the entries of one run.
 type cursor struct {
@@ -40,6 +45,9 @@ func (c *cursor) advance(m *Merger) bool {
 		return false
 	}
 	b := c.rest
+	if len(m.cursors) > followed {
+		prefetch.After(&b[0])
+	}
 	var keyLen, valuesLen, seal uint64
 	if header := binary.LittleEndian.Uint32(b); header&0x80808080 == 0 {
 		keyLen, valuesLen, c.weight, seal = uint64(header&0xFF), uint64(header>>8&0xFF), int64(header>>16&0xFF), uint64(header>>24)

@@ -2,6 +2,8 @@ package shuffle
 
 import (
 	"encoding/binary"
+	"slices"
+	"unsafe"
 
 	"github.com/reparto/reparto/internal/hugepage"
 )
@@ -16,47 +18,61 @@ func AppendTag(keys []byte, partition int) []byte {
 	return binary.BigEndian.AppendUint16(keys, uint16(partition))
 }
 
-// sorted returns an item for each entry that has values, in run order.
-func (t *table[V]) sorted(config *Config) []item {
-	s := &t.sorter
-	if cap(s.items) < t.count {
-		n := t.count + t.count/8
-		s.items, s.spare = hugepage.Make[item](n), hugepage.Make[item](n)
+// itemOf returns the next item to be sorted, and notes its partition.
+func (s *sorter) itemOf(key []byte, id uint32, config *Config) item {
+	partition := 0
+	if config.Tagged {
+		partition, key = int(binary.BigEndian.Uint16(key)), key[tagLen:]
+	} else if config.Partition != nil {
+		partition = config.Partition(key)
 	}
-	tag := config.tagLen()
-	s.key = func(id uint32) []byte { return t.keyOf(t.entry(id))[tag:] }
-	items := s.items[:0]
-	for id := range uint32(t.count) {
-		e := t.entry(id)
-		if e.weight == 0 {
-			continue
-		}
-		key, partition := t.keyOf(e), 0
-		if config.Tagged {
-			partition = int(binary.BigEndian.Uint16(key))
-		} else if config.Partition != nil {
-			partition = config.Partition(key)
-		}
-		items = append(items, item{prefixAt(key, tag), id, uint32(partition)})
+	if config.Partitions > 1 {
+		s.partitions = append(s.partitions, uint16(partition))
 	}
-	s.sort(items, config.Partitions, config.Order)
-	return items
+	return itemOf(key, id)
 }
 
-// seal calls write for each entry in run order, and empties the table.
-func (t *table[V]) seal(w *runWriter, config *Config, write func(key []byte, e *entry[V])) {
-	items, tag := t.sorted(config), config.tagLen()
-	for len(items) > 0 {
-		batch := items[:min(len(items), BatchLen)]
-		items = items[len(batch):]
-		for i := range batch {
-			t.ids[i] = batch[i].id
+// sort orders items by partition and then by key, and has them written a batch at a time.
+func (s *sorter) sort(items []item, config *Config, w *runWriter, write func(batch []item)) {
+	if len(s.spare) < len(items) {
+		s.spare = hugepage.Make[item](len(items) + len(items)/8)
+	}
+	ends, start := []uint32{uint32(len(items))}, uint32(0)
+	if config.Partitions > 1 {
+		ends, s.partitions = s.byPartition(items, config.Partitions), s.partitions[:0]
+	}
+	for partition, end := range ends {
+		if config.Order.Custom != nil {
+			s.byComparison(items[start:end], config.Order)
+		} else {
+			s.byPrefix(items[start:end], level{0, prefixLen})
 		}
-		t.warmEntries(t.ids[:len(batch)])
-		for _, it := range batch {
-			e := t.entry(it.id)
-			w.setPartition(int(it.partition))
-			write(t.keyOf(e)[tag:], e)
+		for batch := range slices.Chunk(items[start:end], BatchLen) {
+			w.setPartition(partition)
+			write(batch)
+		}
+		start = end
+	}
+}
+
+// seal calls write for each entry that has values, in run order. The items take
+// the place of the slots, so the table must then be reset.
+func (t *table[V]) seal(w *runWriter, config *Config, write func(key []byte, e *entry[V])) {
+	tag := config.tagLen()
+	t.sorter.key = func(id uint32) []byte { return t.keyOf(t.entry(id))[tag:] }
+	items := unsafe.Slice((*item)(unsafe.Pointer(&t.slots[0])), len(t.slots)/2)[:0]
+	for id := range uint32(t.count) {
+		if e := t.entry(id); e.weight > 0 {
+			items = append(items, t.sorter.itemOf(t.keyOf(e), id, config))
 		}
 	}
+	t.sorter.sort(items, config, w, func(batch []item) {
+		for i := range batch {
+			t.entries[i] = t.entry(batch[i].id)
+		}
+		t.prefetchEntries(len(batch))
+		for _, e := range t.entries[:len(batch)] {
+			write(t.keyOf(e)[tag:], e)
+		}
+	})
 }

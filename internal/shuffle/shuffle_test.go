@@ -130,15 +130,18 @@ func BenchmarkCollectAndMerge(b *testing.B) {
 }
 
 func BenchmarkCombine(b *testing.B) {
+	keyCodec, err := codec.ForKey[[]byte]()
+	must(b, err)
 	values, err := codec.ForValue[int64]()
 	must(b, err)
 	for _, shape := range []string{"few", "hex", "prefix"} {
 		b.Run(shape, func(b *testing.B) {
 			keys := keysOf(shape, 1<<20)
-			c := NewCombiner(newTestStore(b, 1<<30), values, func(acc *int64, v int64) { *acc += v })
+			c := NewCombiner(newTestStore(b, 1<<30), keyCodec, values, func(acc *int64, v int64) { *acc += v })
+			ones := slices.Repeat([]int64{1}, BatchLen)
 			for i := 0; b.Loop(); i++ {
-				if c.Keys = append(c.Keys, keys[i%len(keys)]...); c.Add(1) {
-					must(b, c.Flush())
+				if c.Keys = append(c.Keys, keys[i%len(keys)]...); c.EndKey() {
+					must(b, c.AddEncoded(ones))
 				}
 			}
 		})

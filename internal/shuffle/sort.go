@@ -5,10 +5,14 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/reparto/reparto/internal/mem"
 )
 
 const (
-	prefixLen     = 7 // key bytes in an item; the eighth counts those that remain
+	// The key bytes in an item's two words. The last byte of each counts those that remain.
+	prefixLen, moreLen = 7, 3
+
 	insertionMax  = 12
 	maxDigitBits  = 16
 	maxRadixDepth = 1 << 10 // bounds the recursion on very long keys
@@ -16,46 +20,49 @@ const (
 
 // An item stands for one entry of a table while its keys are sorted.
 type item struct {
-	prefix    uint64
-	id        uint32
-	partition uint32
+	prefix uint64
+	more   uint32
+	id     uint32
 }
 
-// prefixAt orders as key[depth:] does. Equal prefixes whose last byte is at
-// most prefixLen belong to equal keys.
-func prefixAt(key []byte, depth int) uint64 {
-	rest := key[depth:]
-	n := uint64(min(len(rest), prefixLen+1))
-	if cap(rest) < 8 {
-		var padded [8]byte
-		copy(padded[:], rest)
-		return binary.BigEndian.Uint64(padded[:]) | n
-	}
-	return binary.BigEndian.Uint64(rest[:8])&^(^uint64(0)>>(8*min(n, prefixLen))) | n
+// itemOf orders as key does, by prefix and then by more. Equal words whose last
+// byte is at most their length belong to equal keys.
+func itemOf(key []byte, id uint32) item {
+	lo, hi := mem.Load16(key)
+	lo, hi = bits.ReverseBytes64(lo), bits.ReverseBytes64(hi)
+	n := uint64(min(len(key), prefixLen+moreLen+1))
+	return item{lo&^0xFF | min(n, prefixLen+1), uint32(lo<<24 | hi>>48<<8 | (max(n, prefixLen) - prefixLen)), id}
 }
+
+// A level says what the prefixes of some items hold: length bytes of their keys, from depth on.
+type level struct{ depth, length int }
 
 // A sorter is a stable most-significant-digit radix sort, and its scratch space.
 type sorter struct {
-	items, spare []item
-	counts       []uint32 // a stack: each level of recursion has its own stretch
-	key          func(id uint32) []byte
+	spare      []item
+	partitions []uint16 // of each item, if there are several
+	counts     []uint32 // a stack: each level of recursion has its own stretch
+	key        func(id uint32) []byte
 }
 
-// sort orders items by partition, then by key. Each item's prefix is at depth 0.
-func (s *sorter) sort(items []item, partitions int, order Order) {
-	groups := []uint32{uint32(len(items))}
-	if partitions > 1 {
-		groups = make([]uint32, partitions)
-		s.distribute(items, groups, func(it *item) uint64 { return uint64(it.partition) })
+func (s *sorter) byPartition(items []item, partitions int) (ends []uint32) {
+	ends = make([]uint32, partitions)
+	for _, p := range s.partitions {
+		ends[p]++
 	}
-	start := uint32(0)
-	for _, end := range groups {
-		if order.Custom != nil {
-			s.byComparison(items[start:end], order)
-		} else {
-			s.byPrefix(items[start:end], 0)
-		}
-		start = end
+	toStarts(ends)
+	for i, p := range s.partitions {
+		s.spare[ends[p]] = items[i]
+		ends[p]++
+	}
+	copy(items, s.spare)
+	return ends
+}
+
+func toStarts(counts []uint32) {
+	var sum uint32
+	for i, n := range counts {
+		counts[i], sum = sum, sum+n
 	}
 }
 
@@ -65,10 +72,10 @@ func (s *sorter) byComparison(items []item, order Order) {
 	})
 }
 
-// byPrefix sorts items whose keys agree on their first depth bytes.
-func (s *sorter) byPrefix(items []item, depth int) {
+// byPrefix sorts items whose keys agree up to a level.
+func (s *sorter) byPrefix(items []item, at level) {
 	if len(items) <= insertionMax {
-		s.byInsertion(items, depth)
+		s.byInsertion(items, at)
 		return
 	}
 	low, high := items[0].prefix, items[0].prefix
@@ -76,7 +83,7 @@ func (s *sorter) byPrefix(items []item, depth int) {
 		low, high = min(low, items[i].prefix), max(high, items[i].prefix)
 	}
 	if low == high {
-		s.byRest(items, depth)
+		s.byRest(items, at)
 		return
 	}
 	// Text uses few of a byte's values, so take more buckets than items.
@@ -84,36 +91,32 @@ func (s *sorter) byPrefix(items []item, depth int) {
 	base := len(s.counts)
 	s.counts = append(s.counts, make([]uint32, (high-low)>>shift+1)...)
 	ends := s.counts[base:]
-	s.distribute(items, ends, func(it *item) uint64 { return (it.prefix - low) >> shift })
+	distribute(items, s.spare, ends, low, shift)
 	for start := uint32(0); int(start) < len(items); {
 		end := ends[(items[start].prefix-low)>>shift]
 		if end-start > 1 {
-			s.byPrefix(items[start:end], depth)
+			s.byPrefix(items[start:end], at)
 		}
 		start = end
 	}
 	s.counts = s.counts[:base]
 }
 
-// distribute orders items by digit, and leaves the end of each bucket in ends.
-func (s *sorter) distribute(items []item, ends []uint32, digit func(*item) uint64) {
+// distribute orders items by a digit, and leaves the end of each bucket in ends.
+func distribute(items, spare []item, ends []uint32, low uint64, shift uint) {
 	for i := range items {
-		ends[digit(&items[i])]++
+		ends[(items[i].prefix-low)>>(shift%64)]++
 	}
-	var sum uint32
-	for i, n := range ends {
-		ends[i], sum = sum, sum+n
-	}
-	spare := s.spare[:len(items)]
-	for i := range items {
-		end := &ends[digit(&items[i])]
-		spare[*end] = items[i]
+	toStarts(ends)
+	for _, it := range items {
+		end := &ends[(it.prefix-low)>>(shift%64)]
+		spare[*end] = it
 		*end++
 	}
 	copy(items, spare)
 }
 
-func (s *sorter) byInsertion(items []item, depth int) {
+func (s *sorter) byInsertion(items []item, at level) {
 	for i := 1; i < len(items); i++ {
 		it, j := items[i], i
 		for ; j > 0 && items[j-1].prefix > it.prefix; j-- {
@@ -127,23 +130,42 @@ func (s *sorter) byInsertion(items []item, depth int) {
 			end++
 		}
 		if end-start > 1 {
-			s.byRest(items[start:end], depth)
+			s.byRest(items[start:end], at)
 		}
 		start = end
 	}
 }
 
 // byRest sorts items with one prefix by the bytes after it.
-func (s *sorter) byRest(items []item, depth int) {
-	if byte(items[0].prefix) <= prefixLen {
-		return
-	}
-	if depth += prefixLen; depth > maxRadixDepth {
+func (s *sorter) byRest(items []item, at level) {
+	depth := at.depth + at.length
+	switch {
+	case int(byte(items[0].prefix)) <= at.length:
+	case at.length == prefixLen:
+		for i := range items {
+			items[i].prefix = uint64(items[i].more)
+		}
+		s.byPrefix(items, level{depth, moreLen})
+	case depth > maxRadixDepth:
 		s.byComparison(items, Order{})
-		return
+	default:
+		depth += s.shared(items, depth)
+		for i, it := range items {
+			items[i] = itemOf(s.key(it.id)[depth:], it.id)
+		}
+		s.byPrefix(items, level{depth, prefixLen})
 	}
-	for i := range items {
-		items[i].prefix = prefixAt(s.key(items[i].id), depth)
+}
+
+// shared returns how many more bytes the keys all have in common, in whole words.
+func (s *sorter) shared(items []item, depth int) int {
+	first := s.key(items[0].id)[depth:]
+	for i := len(items) - 1; i > 0 && len(first) >= 8; i-- {
+		key, n := s.key(items[i].id)[depth:], 0
+		for n+8 <= min(len(first), len(key)) && binary.LittleEndian.Uint64(first[n:]) == binary.LittleEndian.Uint64(key[n:]) {
+			n += 8
+		}
+		first = first[:n]
 	}
-	s.byPrefix(items, depth)
+	return len(first) &^ 7
 }

@@ -1,27 +1,17 @@
 package shuffle
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 	"unsafe"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/reparto/reparto/internal/hugepage"
+	"github.com/reparto/reparto/internal/mem"
+	"github.com/reparto/reparto/internal/prefetch"
 )
 
 const (
-	// BatchLen is how many keys are looked up together. Their cache misses then
-	// overlap, where one at a time each would wait for the last.
-	BatchLen   = 256
-	batchBytes = 32 << 10
-
-	inlineLen  = 15   // the longest key that an entry holds itself
-	longMarker = 0xFF // in place of the length of a longer one
-
 	chunkBits   = 16
 	chunkLen    = 1 << chunkBits
 	minSlotBits = 8
@@ -41,48 +31,40 @@ func (e *entry[V]) words() (lo, hi uint64) {
 	return binary.LittleEndian.Uint64(e.key[:8]), binary.LittleEndian.Uint64(e.key[8:])
 }
 
-// A probe is a pending key in the form that an entry would hold it.
-type probe struct {
-	lo, hi, hash uint64
-}
-
 // A table numbers distinct keys in order of arrival. Entries are dense, so the
-// frequent keys, which arrive first, share a few cache lines.
+// frequent keys, which arrive first, share a few cache lines. Entry 0 matches no
+// key, and is what an empty slot leads to.
 type table[V any] struct {
-	// Keys holds the pending keys. Append the next key to it, then call Add.
-	Keys    []byte
-	pending int
-	keyEnds [BatchLen]int
+	// For each key of the batch:
 	probes  [BatchLen]probe
+	homes   [BatchLen]*uint64 // its first slot
 	ids     [BatchLen]uint32
+	entries [BatchLen]*entry[V]
+	longs   [BatchLen]*[mem.Width + 1]byte
 
-	slots  []uint64 // the hash's top half, then id+1; 0 is empty
+	slots  []uint64 // the hash's top half, then an id; 0 is empty
 	shift  uint     // hash>>shift is a key's first slot
 	chunks [][]entry[V]
 	count  int
+	epoch  int // grows whenever entries move or go
 	long   []byte
 	seed   [2]uint64
 	sorter sorter
-	warmed uint64 // keeps the loads of warm from being optimised away
 }
 
 func (t *table[V]) init() {
 	t.slots, t.shift = make([]uint64, 1<<minSlotBits), 64-minSlotBits
 	t.seed = [2]uint64{rand.Uint64(), rand.Uint64()}
+	t.chunks = [][]entry[V]{make([]entry[V], 1)}
+	t.add(0, 1<<63)
 }
 
-// endKey marks the end of a pending key, and reports whether the batch is full.
-func (t *table[V]) endKey() bool {
-	t.keyEnds[t.pending%BatchLen] = len(t.Keys)
-	t.pending++
-	return t.pending == BatchLen || len(t.Keys) > batchBytes
-}
+func (t *table[V]) entry(id uint32) *entry[V] { return entryIn(t.chunks, id) }
 
-// Pending is the number of keys added since the last Flush.
-func (t *table[V]) Pending() int { return t.pending }
-
-func (t *table[V]) entry(id uint32) *entry[V] {
-	return &t.chunks[id>>chunkBits][id%chunkLen]
+// entryIn checks no bounds: each id comes from add.
+func entryIn[V any](chunks [][]entry[V], id uint32) *entry[V] {
+	chunk := *(**entry[V])(unsafe.Add(unsafe.Pointer(unsafe.SliceData(chunks)), uintptr(id>>chunkBits)*unsafe.Sizeof(chunks[0])))
+	return (*entry[V])(unsafe.Add(unsafe.Pointer(chunk), uintptr(id%chunkLen)*unsafe.Sizeof(*chunk)))
 }
 
 func (t *table[V]) keyOf(e *entry[V]) []byte {
@@ -95,118 +77,109 @@ func (t *table[V]) keyOf(e *entry[V]) []byte {
 
 // size is the memory in use, with what sorting the keys will take.
 func (t *table[V]) size() int64 {
-	const sorting, slots = 2 * unsafe.Sizeof(item{}), 3 * unsafe.Sizeof(uint64(0))
+	const sorting, slots = unsafe.Sizeof(item{}), 4 * unsafe.Sizeof(uint64(0))
 	return int64(t.count)*int64(unsafe.Sizeof(entry[V]{})+sorting+slots) + 2*int64(len(t.long))
 }
 
-// resolve returns the id of each pending key. A new key's entry has no weight.
-func (t *table[V]) resolve() []uint32 {
-	n := t.pending
-	t.makeRoom(n)
-	t.hashKeys()
-	if t.count > cachedKeys {
-		t.warm()
-	}
+// resolve sets the id and the entry of each key. A new key's entry has no weight.
+func (t *table[V]) resolve(keys []string) []*entry[V] {
+	n := len(keys)
+	hashKeys(t.probes[:n], keys, &t.seed)
 	slots, shift := t.slots, t.shift%64
 	for i := range t.probes[:n] {
-		p := &t.probes[i]
-		// Most keys are short, known, and in their first slot.
-		if slot := slots[p.hash>>shift]; slot != 0 {
-			if lo, hi := t.entry(uint32(slot) - 1).words(); lo == p.lo && hi == p.hi {
-				t.ids[i] = uint32(slot) - 1
-				continue
+		t.homes[i] = &slots[t.probes[i].hash>>shift]
+	}
+	large := t.count > cachedKeys
+	if large {
+		prefetch.Each(t.homes[:n])
+	}
+	if t.guess(n); large {
+		t.prefetchEntries(n)
+	}
+	for i := t.confirm(0, n); i < n; i = t.confirm(i+1, n) {
+		if e := t.entries[i]; e.key[inlineLen] != longMarker || string(t.keyOf(e)) != keys[i] {
+			t.ids[i] = t.find(&t.probes[i], keys[i])
+			t.entries[i] = t.entry(t.ids[i])
+		}
+	}
+	return t.entries[:n]
+}
+
+// guess takes for each key the first entry with its hash.
+func (t *table[V]) guess(n int) {
+	chunks := t.chunks
+	for i, home := range t.homes[:n] {
+		slot, hash := *home, t.probes[i].hash
+		if (slot^hash)>>32 != 0 && slot != 0 {
+			slots := t.slots
+			at := hash >> (t.shift % 64)
+			for (slot^hash)>>32 != 0 && slot != 0 {
+				at = (at + 1) & uint64(len(slots)-1)
+				slot = slots[at]
+			}
+			if slot != 0 { // so that frequent keys come to have their first slots
+				slots[at], *home = *home, slot
 			}
 		}
-		t.ids[i] = t.find(i)
+		t.ids[i], t.entries[i] = uint32(slot), entryIn(chunks, uint32(slot))
 	}
-	return t.ids[:n]
 }
 
-var inlineMasks = func() (masks [inlineLen + 1][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
-
-func (t *table[V]) hashKeys() {
-	t.Keys = slices.Grow(t.Keys, 16)
-	keys, seed, start := t.Keys[:cap(t.Keys)], t.seed, 0
-	for i, end := range t.keyEnds[:t.pending] {
-		if n := uint64(end - start); n <= inlineLen {
-			word := (*[16]byte)(keys[start:])
-			lo := binary.LittleEndian.Uint64(word[:8]) & inlineMasks[n][0]
-			hi := binary.LittleEndian.Uint64(word[8:])&inlineMasks[n][1] | n<<56
-			a, b := bits.Mul64(lo^seed[0], hi^seed[1])
-			t.probes[i] = probe{lo, hi, (a ^ b) * 0x9E3779B97F4A7C15}
-		} else {
-			// No entry has this offset, so only find can match a long key.
-			t.probes[i] = probe{^uint64(0), longMarker<<56 | n, xxh3.HashSeed(keys[start:end], seed[0])}
+func (t *table[V]) prefetchEntries(n int) {
+	if prefetch.Each(t.entries[:n]); len(t.long) > 32*cachedKeys {
+		for i, e := range t.entries[:n] {
+			offset, _ := e.words()
+			if e.key[inlineLen] != longMarker {
+				offset = 0
+			}
+			t.longs[i] = (*[mem.Width + 1]byte)(t.long[offset : offset+mem.Width+1])
 		}
-		start = end
+		prefetch.Each(t.longs[:n])
 	}
 }
 
-// warm loads the slots and entries that the pending keys will need. No branch
-// depends on these loads, so the processor has many under way at once.
-func (t *table[V]) warm() {
-	slots, shift, ids := t.slots, t.shift%64, t.ids[:t.pending]
-	for i := range ids {
-		ids[i] = uint32(slots[t.probes[i].hash>>shift])
+// confirm returns the first key, from i on, that is long or was guessed wrong.
+func (t *table[V]) confirm(i, n int) int {
+	for ; i < n; i++ {
+		p := &t.probes[uint8(i)]
+		if lo, hi := t.entries[uint8(i)].words(); (lo^p.lo)|(hi^p.hi) != 0 {
+			break
+		}
 	}
-	for i, id := range ids {
-		ids[i] = max(id, 1) - 1
-	}
-	t.warmEntries(ids)
+	return i
 }
 
-func (t *table[V]) warmEntries(ids []uint32) {
-	var sum uint64
-	for _, id := range ids {
-		sum += uint64(t.entry(id).key[0])
-	}
-	t.warmed = sum
-}
-
-// find returns the id of pending key i, which it adds if it is new.
-func (t *table[V]) find(i int) uint32 {
-	p, start := t.probes[i], 0
-	if i > 0 {
-		start = t.keyEnds[i-1]
-	}
-	key := t.Keys[start:t.keyEnds[i]]
-	for at := p.hash >> t.shift; ; at = (at + 1) & uint64(len(t.slots)-1) {
+// find returns the id of a key, which it adds if it is new.
+func (t *table[V]) find(p *probe, key string) uint32 {
+	for at := p.hash >> (t.shift % 64); ; at = (at + 1) & uint64(len(t.slots)-1) {
 		slot := t.slots[at]
 		if slot == 0 {
-			if len(key) > inlineLen {
-				p.lo = uint64(len(t.long))
-				t.long = append(hugepage.Grow(t.long, len(key)), key...)
-			}
-			id := t.newEntry(p.lo, p.hi)
-			t.slots[at] = p.hash>>32<<32 | uint64(id+1)
+			id := t.add(t.keep(p, key), p.hi)
+			t.slots[at] = p.hash>>32<<32 | uint64(id)
 			return id
 		}
 		if (slot^p.hash)>>32 != 0 {
 			continue
 		}
-		e := t.entry(uint32(slot) - 1)
-		if lo, hi := e.words(); hi == p.hi && (lo == p.lo || len(key) > inlineLen && bytes.Equal(t.keyOf(e), key)) {
-			return uint32(slot) - 1
+		e := t.entry(uint32(slot))
+		if lo, hi := e.words(); hi == p.hi && (lo == p.lo || len(key) > inlineLen && string(t.keyOf(e)) == key) {
+			return uint32(slot)
 		}
 	}
 }
 
-func (t *table[V]) newEntry(lo, hi uint64) uint32 {
+// keep stores a new key if it is long, and returns the first word of its entry.
+func (t *table[V]) keep(p *probe, key string) uint64 {
+	if len(key) <= inlineLen {
+		return p.lo
+	}
+	t.long = mem.AppendString(hugepage.Grow(t.long, len(key)+mem.Width), key)
+	return uint64(len(t.long) - len(key))
+}
+
+func (t *table[V]) add(lo, hi uint64) uint32 {
 	id := uint32(t.count)
 	t.count++
-	switch chunk := int(id >> chunkBits); {
-	case chunk == len(t.chunks) && chunk == 0:
-		t.chunks = append(t.chunks, make([]entry[V], 64))
-	case chunk == len(t.chunks):
-		t.chunks = append(t.chunks, hugepage.Make[entry[V]](chunkLen))
-	case int(id) == len(t.chunks[0]):
-		t.chunks[0] = append(t.chunks[0], make([]entry[V], id)...)
-	}
 	e := t.entry(id)
 	binary.LittleEndian.PutUint64(e.key[:8], lo)
 	binary.LittleEndian.PutUint64(e.key[8:], hi)
@@ -217,28 +190,40 @@ func (t *table[V]) newEntry(lo, hi uint64) uint32 {
 // renew gives the key of entry id a second entry, which later lookups find.
 func (t *table[V]) renew(id uint32, hash uint64) {
 	for at := hash >> t.shift; t.slots[at] != 0; at = (at + 1) & uint64(len(t.slots)-1) {
-		if uint32(t.slots[at]) == id+1 {
-			t.slots[at] = hash>>32<<32 | uint64(t.newEntry(t.entry(id).words())+1)
+		if uint32(t.slots[at]) == id {
+			t.slots[at] = hash>>32<<32 | uint64(t.add(t.entry(id).words()))
 			return
 		}
 	}
 }
 
-// makeRoom keeps the slots at most half full after n more keys, and emptier
-// while that is cheap, because each collision is a mispredicted branch.
+// makeRoom is called before n entries may be added. It keeps the slots at most half
+// full, and emptier while that is cheap, because each collision is a mispredicted branch.
 func (t *table[V]) makeRoom(n int) {
-	want := 2 * (t.count + n)
-	want = max(want, min(4*want, 4*cachedKeys))
-	if want <= len(t.slots) {
-		return
+	need := t.count + n
+	if first := t.chunks[0]; len(first) < min(need, chunkLen) {
+		t.chunks[0] = append(hugepage.Make[entry[V]](min(4*need, chunkLen))[:0], first...)[:min(4*need, chunkLen)]
+		t.epoch++
 	}
-	size := bits.Len(uint(want - 1))
-	slots, shift := hugepage.Make[uint64](1<<size), uint(64-size)
+	if need > len(t.chunks)*chunkLen {
+		t.chunks = append(t.chunks, hugepage.Make[entry[V]](chunkLen))
+	}
+	if want := max(2*need, min(8*need, 4*cachedKeys)); want > len(t.slots) {
+		t.rehash(bits.Len(uint(want - 1)))
+	}
+}
+
+func (t *table[V]) rehash(size int) {
+	// Gathering the slots in use first spares a branch that is a coin toss.
+	used := 0
 	for _, slot := range t.slots {
-		if slot == 0 {
-			continue
+		if t.slots[used] = slot; slot != 0 {
+			used++
 		}
-		at := slot >> shift
+	}
+	slots, shift := hugepage.Make[uint64](1<<size), uint(64-size)
+	for _, slot := range t.slots[:used] {
+		at := slot >> (shift % 64)
 		for slots[at] != 0 {
 			at = (at + 1) & uint64(len(slots)-1)
 		}
@@ -247,16 +232,12 @@ func (t *table[V]) makeRoom(n int) {
 	t.slots, t.shift = slots, shift
 }
 
-func (t *table[V]) endBatch() {
-	t.Keys, t.pending = t.Keys[:0], 0
-}
-
 // reset forgets every key and keeps the memory.
 func (t *table[V]) reset() {
-	if len(t.slots) > 64*(t.count+BatchLen) {
-		t.init() // cheaper than clearing, when small inputs follow a large one
+	if len(t.slots) > 64*(t.count+BatchLen) { // cheaper than clearing, when small inputs follow a large one
+		t.slots, t.shift = make([]uint64, 1<<minSlotBits), 64-minSlotBits
 	} else {
 		clear(t.slots)
 	}
-	t.count, t.long = 0, t.long[:0]
+	t.count, t.long, t.epoch = 1, t.long[:0], t.epoch+1
 }

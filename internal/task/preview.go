@@ -32,7 +32,7 @@ func (t *Task) AddPreview(encoded []byte) {
 	}
 	t.glimpsed++
 	t.Tally.Glimpses = append(t.Tally.Glimpses, Glimpse{part, t.Rank, bytes.Clone(t.Group), encoded})
-	if len(t.Tally.Glimpses) > 2*w.Sink.Preview.Limit {
+	if len(t.Tally.Glimpses)/2 > w.Sink.Preview.Limit {
 		t.Tally.Glimpses = w.firstOf(t.Tally.Glimpses)
 	}
 }
