@@ -2,7 +2,7 @@
 // rows of a table. Evaluating one allocates nothing.
 //
 // A cell has no type of its own: it is read as whatever its place in the
-// expression needs. The language is described in docs/expressions.md.
+// expression needs. The language is described in docs/commands.md.
 package expr
 
 import (
