@@ -157,7 +157,9 @@ func TestBinaryOfAnotherArchitecture(t *testing.T) {
 		const machine, s390 = 18, 22 // in an ELF header
 		program[machine], program[machine+1] = s390, 0
 		s.write("foreign", string(program))
-		s.checkFailed(s.run(append([]string{"words", "shops.csv", "--binary", "foreign"}, fewAttempts...)...), "the nodes cannot start this program; build it with")
+		// Hadoop's client is told why an attempt failed only if another follows.
+		o := s.run("words", "shops.csv", "--binary", "foreign", "-D", "mapreduce.map.maxattempts=2")
+		s.checkFailed(o, "the nodes cannot start this program; build it with")
 	})
 }
 

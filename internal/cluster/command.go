@@ -61,8 +61,8 @@ func Start(cmd *exec.Cmd, watch func(line string)) (*Command, error) {
 }
 
 func (c *Command) keep(line string) {
-	isStack := strings.HasPrefix(line, "\tat ") || strings.HasPrefix(line, "\t... ")
-	if !isStack && !strings.Contains(line, " INFO ") && !slices.Contains(c.last, line) {
+	isDetail := strings.HasPrefix(line, "\t") // a Java stack, or Hadoop's counters
+	if !isDetail && !strings.Contains(line, " INFO ") && !slices.Contains(c.last, line) {
 		c.last = append(c.last[max(0, len(c.last)+1-linesKept):], line)
 	}
 }
