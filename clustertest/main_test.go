@@ -10,9 +10,11 @@ import (
 	"github.com/reparto/reparto/internal/task"
 )
 
+var inTask = os.Getenv(task.RoleVariable) != ""
+
 // A print at this point must not pass for a task's output.
 func init() {
-	if os.Getenv(task.RoleVariable) != "" {
+	if inTask {
 		fmt.Println("hello from init")
 	}
 }

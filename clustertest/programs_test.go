@@ -18,7 +18,6 @@ import (
 	"github.com/reparto/reparto/engine/hadoop"
 	"github.com/reparto/reparto/engine/spark"
 	"github.com/reparto/reparto/format/csv"
-	"github.com/reparto/reparto/internal/task"
 	"github.com/reparto/reparto/jobs/air"
 	"github.com/reparto/reparto/jobs/census"
 	"github.com/reparto/reparto/pattern"
@@ -162,7 +161,7 @@ const fragileScheme = "fragile://"
 type fragile struct{ notes string }
 
 func (f fragile) killOnce(note string) {
-	if os.Getenv(task.RoleVariable) != "" && os.Mkdir(filepath.Join(f.notes, note), 0o700) == nil {
+	if inTask && os.Mkdir(filepath.Join(f.notes, note), 0o700) == nil {
 		self, _ := os.FindProcess(os.Getpid())
 		_ = self.Kill()
 		time.Sleep(time.Hour)
