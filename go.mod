@@ -9,6 +9,7 @@ require (
 	github.com/apache/thrift v0.25.0
 	github.com/clipperhouse/displaywidth v0.11.0
 	github.com/colinmarc/hdfs/v2 v2.9.0
+	github.com/creack/pty v1.1.24
 	github.com/dustin/go-humanize v1.1.0
 	github.com/expr-lang/expr v1.18.2
 	github.com/go-json-experiment/json v1.27.2

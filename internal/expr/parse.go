@@ -107,6 +107,9 @@ func parse(tokens []token) (*node, error) {
 	r.closeNots()
 	tree, err := parser.Parse(r.text.String())
 	if fault, ok := errors.AsType[*file.Error](err); ok {
+		if strings.Contains(fault.Message, "exceeds maximum") {
+			return nil, errors.New("it has more than 10000 operands and operators")
+		}
 		if typed, ok := r.typed[fault.From]; ok {
 			return nil, fmt.Errorf("unexpected %q", typed)
 		}

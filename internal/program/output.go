@@ -2,11 +2,12 @@ package program
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -73,6 +74,11 @@ func (f *outputFlags) check() error {
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
+// WritesTypes reports whether the output's format tells numbers from text.
+func (p *Program) WritesTypes() bool {
+	return slices.Contains([]string{"jsonl", "seq", "avro", "parquet"}, p.output.format)
+}
+
 // OutDir is the value of --out-dir.
 func (p *Program) OutDir() string { return p.output.dir }
 
@@ -115,7 +121,7 @@ func (p *Program) tableOutput(name string) table.Output {
 	return text.Records
 }
 
-func sinkFor[O any](p *Program, result Result[O]) (sink reparto.Sink[O], err error) {
+func sinkFor[O any](ctx context.Context, p *Program, result Result[O]) (sink reparto.Sink[O], err error) {
 	name, err := Remember(p, "format", func() (string, error) { return p.formatName(result.HadoopParts) })
 	if err != nil {
 		return sink, err
@@ -134,24 +140,5 @@ func sinkFor[O any](p *Program, result Result[O]) (sink reparto.Sink[O], err err
 	case f.file != "":
 		return reparto.File(f.file, format), nil
 	}
-	return reparto.Stream(stdout{p, isTerminal(p.Stdout)}, format), nil
-}
-
-// errClosedPipe says that the reader of standard output has had enough, as head does.
-var errClosedPipe = errors.New("standard output was closed")
-
-type stdout struct {
-	program  *Program
-	onScreen bool
-}
-
-func (w stdout) Write(data []byte) (int, error) {
-	if progress := w.program.progress; w.onScreen && progress != nil {
-		progress.Close() // the two would garble each other
-	}
-	n, err := w.program.Stdout.Write(data)
-	if errors.Is(err, syscall.EPIPE) {
-		err = errClosedPipe
-	}
-	return n, err
+	return reparto.Stream(newStdout(ctx, p), format), nil
 }

@@ -19,7 +19,7 @@ import (
 
 // Run produces a result, and writes it as the flags say.
 func Run[O any](ctx context.Context, p *Program, result Result[O]) error {
-	sink, err := sinkFor(p, result)
+	sink, err := sinkFor(ctx, p, result)
 	if err != nil {
 		return err
 	}

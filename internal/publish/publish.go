@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -97,6 +98,15 @@ func (d *Draft) stageLocally(parent, name string) error {
 // Discard removes what is left of the draft: all of it before Commit, and the
 // earlier output after.
 func (d *Draft) Discard() error { return d.discard() }
+
+// Explain names the output in an error about its draft, whose own name
+// means nothing to the user.
+func (d *Draft) Explain(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && !d.direct && strings.HasPrefix(failure.Path, d.Path) {
+		return fmt.Errorf("writing %s: %w", d.request.Path, failure.Err)
+	}
+	return err
+}
 
 // Commit puts the draft in its place.
 func (d *Draft) Commit(ctx context.Context) error {

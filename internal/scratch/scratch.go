@@ -32,10 +32,13 @@ type Folder struct {
 func New(dir string) (*Folder, error) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); strings.HasPrefix(entry.Name(), tempPrefix) && hasLock(path) {
-			if stale, err := lock(path); err == nil {
-				_ = stale.Remove()
-			}
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), tempPrefix) {
+			continue
+		}
+		if path := filepath.Join(dir, entry.Name()); !hasLock(path) {
+			_ = os.Remove(path) // only if empty: its run was killed before it took the lock
+		} else if stale, err := lock(path); err == nil {
+			_ = stale.Remove()
 		}
 	}
 	for {

@@ -171,6 +171,7 @@ func (p *Plan) Execute(ctx context.Context, run func(*Work) error) (*stats.Run, 
 		if err == nil {
 			err = draft.Commit(ctx)
 		}
+		err = draft.Explain(err)
 	}
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
