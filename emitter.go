@@ -22,7 +22,7 @@ type Emitter[K, V any] struct {
 	collector *shuffle.Collector
 	batch     *shuffle.Batch // its encoded keys
 	defers    bool           // keys are encoded a batch at a time, if at all
-	limit     int            // of the pairs that may wait for the combiner
+	clones    bool           // values share memory with the caller, who may change it
 
 	rule   route.Rule[K, V]
 	order  shuffle.Order
@@ -38,7 +38,7 @@ type Emitter[K, V any] struct {
 }
 
 func newEmitter[I, K, V, O any](t *task.Task, job *checkedJob[I, K, V, O]) *Emitter[K, V] {
-	e := &Emitter[K, V]{Task: Task{inner: t}, keys: job.keys, values: job.values, rule: route.Rule[K, V](job.Partitioner), order: job.order}
+	e := &Emitter[K, V]{Task: Task{inner: t}, keys: job.keys, values: job.values, rule: job.rule(), order: job.order}
 	e.routed = t.Work.Sample != nil || t.Work.Stage.Shuffle.Tagged
 	if job.Combine == nil {
 		e.collector = shuffle.NewCollector(t.Runs(), &t.Rank)
@@ -46,10 +46,8 @@ func newEmitter[I, K, V, O any](t *task.Task, job *checkedJob[I, K, V, O]) *Emit
 		return e
 	}
 	e.combiner = shuffle.NewCombiner(t.Runs(), job.keys, job.values, job.Combine)
-	e.batch, e.defers, e.limit = &e.combiner.Batch, !e.routed && !job.keys.Shares(), shuffle.BatchLen
-	if job.values.Shares() { // with the caller, who may change it once Emit returns
-		e.limit = 1
-	}
+	e.batch, e.clones = &e.combiner.Batch, job.values.Shares()
+	e.defers = !e.routed && !e.clones && !job.keys.Shares()
 	return e
 }
 
@@ -59,7 +57,7 @@ func (e *Emitter[K, V]) Emit(key K, value V) {
 	e.waitingKeys[i], e.waitingValues[i], e.recordOf[i] = key, value, int32(e.inner.Record)
 	if !e.defers {
 		e.encode(&e.waitingKeys[i], &e.waitingValues[i])
-	} else if e.waiting++; e.waiting == e.limit {
+	} else if e.waiting++; e.waiting == shuffle.BatchLen {
 		e.flush()
 	}
 }
@@ -74,7 +72,12 @@ func (e *Emitter[K, V]) encode(key *K, value *V) {
 		if c.Values = e.values.Append(c.Values, value); c.Add() {
 			e.flush()
 		}
-	} else if e.waiting++; e.batch.EndKey() || e.waiting == e.limit {
+		return
+	}
+	if e.clones {
+		*value = e.values.Clone(value)
+	}
+	if e.waiting++; e.batch.EndKey() {
 		e.flush()
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/internal/route"
 	"github.com/reparto/reparto/output"
 	"github.com/reparto/reparto/partition"
 )
@@ -144,7 +145,7 @@ func TestEngineAgreesWithModel(t *testing.T) {
 				t.Fatalf("the part files differ between %+v and %+v", options, other)
 			}
 			got = strings.FieldsFunc(strings.Join(first, ""), func(r rune) bool { return r == '\n' })
-			if !job.Partitioner.Balanced {
+			if !route.Sealed[key, string](job.Partitioner).Rule().Balanced {
 				slices.Sort(got)
 				slices.Sort(want)
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reparto/reparto/codec"
+	"github.com/reparto/reparto/internal/route"
 	"github.com/reparto/reparto/internal/shuffle"
 	"github.com/reparto/reparto/internal/task"
 	"github.com/reparto/reparto/partition"
@@ -20,8 +21,10 @@ type checkedJob[I, K, V, O any] struct {
 	order  shuffle.Order
 }
 
+func (j Job[I, K, V, O]) rule() route.Rule[K, V] { return route.Sealed[K, V](j.Partitioner).Rule() }
+
 func (j Job[I, K, V, O]) fromInputs(inputs []Input[K, V]) Source[O] {
-	if !j.Partitioner.Merge {
+	if !j.rule().Merge {
 		return resultsOf[O](j.stage(inputs))
 	}
 	// The pieces of a group are combined where they fall, and then shuffled again.
@@ -77,7 +80,7 @@ func (c *checkedJob[I, K, V, O]) shuffle() (s *task.Shuffle, err error) {
 	if err := c.checkReduce(); err != nil {
 		return nil, err
 	}
-	rule := c.Partitioner
+	rule := c.rule()
 	s = &task.Shuffle{
 		Order: c.order, Combining: c.Combine != nil, Reducers: c.Reducers,
 		Tagged: rule.Func != nil || rule.Random, Balanced: rule.Balanced,
@@ -114,7 +117,7 @@ func writePairs[K, V any](group *Group[K, V], out *Output[Pair[K, V]]) error {
 }
 
 func (c *checkedJob[I, K, V, O]) encodeLimits() ([][]byte, error) {
-	keys := c.Partitioner.Limits
+	keys := c.rule().Limits
 	if c.Reducers != 0 && c.Reducers != len(keys)+1 {
 		return nil, fmt.Errorf("%d range limits make %d reducers, and the job asks for %d", len(keys), len(keys)+1, c.Reducers)
 	}

@@ -13,6 +13,7 @@ type Clue struct {
 	Flag    string // the flag that would settle the question: "--date-order"
 	Reading string // that flag's value for this cell: "dmy"
 	Assumed bool   // the cell could be read either way, and Reading is a guess
+	Key     bool   // the guess went into a key that has to equal those of other files
 	Column  string
 	Text    string
 	Offset  int64
@@ -28,7 +29,7 @@ type Evidence struct {
 // Add records a clue, unless an earlier one says the same.
 func (e *Evidence) Add(clue Clue) {
 	for i, old := range e.Clues {
-		if old.Flag == clue.Flag && old.Reading == clue.Reading && old.Assumed == clue.Assumed && old.Column == clue.Column {
+		if old.Flag == clue.Flag && old.Reading == clue.Reading && old.Assumed == clue.Assumed && old.Key == clue.Key && old.Column == clue.Column {
 			if clue.Offset < old.Offset {
 				e.Clues[i] = clue
 			}
@@ -55,6 +56,32 @@ func (e *Evidence) Verdict() error {
 		}
 		if err != nil {
 			return &Error{Line: clue.Line, Offset: clue.Offset, Column: clue.Column, Err: err}
+		}
+	}
+	return nil
+}
+
+// Conflict returns an *Error if a guess that this file bears out is at odds with
+// the clues of another file of the run.
+func (e *Evidence) Conflict(other *Evidence, otherName string) error {
+	for _, guess := range e.Clues {
+		if !guess.Assumed {
+			continue
+		}
+		unproven := !slices.ContainsFunc(proofs(e.Clues, guess), func(clue Clue) bool { return clue.Column != "" })
+		for _, clue := range other.Clues {
+			var err error
+			switch {
+			case clue.Flag != guess.Flag || clue.Reading == guess.Reading:
+			case guess.Key && clue.Key:
+				err = fmt.Errorf("%q would not equal the same key in %s, since the two files write numbers or dates differently; "+
+					"make the key upper(x) to compare text, or x + 0 to compare values", guess.Text, otherName)
+			case unproven && !clue.Assumed && clue.Column == guess.Column:
+				err = fmt.Errorf("%q can be read in two ways, and only %s of %s says which; pass %s %s", guess.Text, clue.describe(), otherName, clue.Flag, clue.Reading)
+			}
+			if err != nil {
+				return &Error{Line: guess.Line, Offset: guess.Offset, Column: guess.Column, Err: err}
+			}
 		}
 	}
 	return nil

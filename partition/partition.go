@@ -15,7 +15,11 @@ import (
 
 // A Partitioner chooses the reducer of each pair that Map emits.
 // The zero value is [Hash].
-type Partitioner[K, V any] route.Rule[K, V]
+type Partitioner[K, V any] route.Sealed[K, V]
+
+func sealed[K, V any](rule route.Rule[K, V]) Partitioner[K, V] {
+	return Partitioner[K, V](route.Seal(rule))
+}
 
 // Pieces says what becomes of a group whose records go to several reducers.
 type Pieces int
@@ -38,13 +42,13 @@ func Hash[K, V any]() Partitioner[K, V] {
 // the next reducer at each limit. The limits must be in the job's order.
 // The job has one reducer more than there are limits.
 func Ranges[K, V any](limits ...K) Partitioner[K, V] {
-	return Partitioner[K, V]{Ranges: true, Limits: limits}
+	return sealed(route.Rule[K, V]{Ranges: true, Limits: limits})
 }
 
 // Balanced is [Ranges] with the limits that make the parts most even. It finds
 // them in a sample of the whole input, which is the same in every run.
 func Balanced[K, V any]() Partitioner[K, V] {
-	return Partitioner[K, V]{Balanced: true}
+	return sealed(route.Rule[K, V]{Balanced: true})
 }
 
 // ByKey asks choose, which must return one number in [0, reducers) for all the
@@ -56,18 +60,18 @@ func ByKey[K, V any](choose func(key K, reducers int) int) Partitioner[K, V] {
 // Func is [ByKey] for a function that also sees the value, as Hadoop's do.
 // It must still keep each group whole; repartotest.Shake checks that it does.
 func Func[K, V any](choose func(key K, value V, reducers int) int) Partitioner[K, V] {
-	return Partitioner[K, V]{Func: choose}
+	return sealed(route.Rule[K, V]{Func: choose})
 }
 
 // ByValue asks choose, which returns a number in [0, reducers) and may split groups.
 func ByValue[K, V any](pieces Pieces, choose func(key K, value V, reducers int) int) Partitioner[K, V] {
-	return Partitioner[K, V]{Func: choose, Merge: pieces != Keep, Keep: pieces == Keep}
+	return sealed(route.Rule[K, V]{Func: choose, Merge: pieces != Keep, Keep: pieces == Keep})
 }
 
 // Random spreads pairs evenly whatever their keys. The choice depends only on
 // the seed and on the record's place in the input.
 func Random[K, V any](pieces Pieces, seed uint64) Partitioner[K, V] {
-	return Partitioner[K, V]{Random: true, Seed: seed, Merge: pieces != Keep, Keep: pieces == Keep}
+	return sealed(route.Rule[K, V]{Random: true, Seed: seed, Merge: pieces != Keep, Keep: pieces == Keep})
 }
 
 // A Period is a stretch of the calendar.

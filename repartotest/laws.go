@@ -9,6 +9,7 @@ import (
 
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/codec"
+	"github.com/reparto/reparto/internal/route"
 )
 
 // shuffled is a job with the pairs of its Map, gathered by group and by key.
@@ -154,7 +155,7 @@ func checkOrder[K, V any](compare func(a, b []byte) int, set []*entry[K, V]) err
 }
 
 func (s *shuffled[I, K, V, O]) checkPartitioner() error {
-	p, counts := s.job.Partitioner, reducerCounts
+	p, counts := route.Sealed[K, V](s.job.Partitioner).Rule(), reducerCounts
 	if p.Func == nil || p.Merge || p.Keep {
 		return nil
 	}

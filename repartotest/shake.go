@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/internal/route"
 )
 
 // Shake returns the job's results as [Run] does, once it has checked that:
@@ -51,12 +52,12 @@ func Shake[I, K, V, O any](t testing.TB, job reparto.Job[I, K, V, O], records []
 	for _, v := range variations {
 		expect(want, source, v)
 	}
-	if job.Reducers != 0 || job.Partitioner.Ranges {
+	if job.Reducers != 0 || route.Sealed[K, V](job.Partitioner).Rule().Ranges {
 		return want
 	}
 	for _, reducers := range reducerCounts {
 		base, v := want, withReducers(reducers)
-		if job.Partitioner.Keep {
+		if route.Sealed[K, V](job.Partitioner).Rule().Keep {
 			base, err = collect(t, source, v.options)
 			check(t, err)
 			v.cause = sharedState

@@ -35,6 +35,7 @@ type column struct {
 	order                 cell.Order
 	markGiven, orderGiven bool
 	usualOrder            string
+	keyed                 bool        // its cells are keys that are matched with those of other files
 	currency              string      // the last one reported
 	marks, orders         cell.Shown  // the clues reported
 	unproven              scan.Number // the flags of short numbers that could still be clues
@@ -126,6 +127,10 @@ func decimalOf(n scan.Number) decimal.Decimal { return decimal.New(n.Digits(), n
 func (c *column) tryNumber(row int, text []byte) (decimal.Decimal, bool) {
 	number, shown, ok := cell.TryNumber(text, c.mark)
 	switch {
+	case c.source.layout.Typed && bytes.IndexByte(text, ',') >= 0: // text that came from elsewhere
+		mark, given := markNamed(c.source.options.Decimal)
+		number, shown, ok = cell.TryNumber(text, mark)
+		return number, ok && (given || shown != cell.Assumed)
 	case c.markGiven:
 		return number, ok && (shown == cell.Nothing || shown == cell.Assumed || shown.Reading() == c.mark.String())
 	case !ok && c.marks&cell.Assumed == 0 && len(text) >= len("1.100.100.100") && bytes.Count(text, []byte{'.'}) == 3:
@@ -174,7 +179,9 @@ func (c *column) number(row int, text []byte) (number decimal.Decimal, err error
 		return number, nil
 	}
 	if c.markGiven {
-		number, err = cell.StrictNumber(text, c.mark)
+		if number, err = cell.StrictNumber(text, c.mark); err == nil {
+			err = fmt.Errorf("%s can be read in two ways; pass --decimal point or --decimal comma", cell.Quote(text))
+		}
 	} else {
 		number, _, err = cell.Number(text, c.mark)
 	}
@@ -238,7 +245,7 @@ func (c *column) report(clues []input.Clue) {
 func (c *column) clue(row int, text []byte, flag string, shown cell.Shown, assumed string) {
 	clue := input.Clue{Flag: flag, Reading: shown.Reading(), Column: c.name, Text: string(text)}
 	if shown == cell.Assumed {
-		clue.Reading, clue.Assumed = assumed, true
+		clue.Reading, clue.Assumed, clue.Key = assumed, true, c.keyed
 	}
 	clue.Offset, clue.Line = c.origin.Offset(row), c.origin.Line(row)
 	c.clues.Clue(clue)

@@ -110,7 +110,11 @@ var startsWord = func() (set [256]bool) {
 
 // mayBeValue is a quick test that every number and date passes, and little else.
 func mayBeValue(text []byte) bool {
-	return len(text) > 0 && !startsWord[text[0]] || len(text) > 4 && startsDate(binary.LittleEndian.Uint32(text))
+	return len(text) > 0 && !startsWord[text[0]] || len(text) > 4 && startsDate(binary.LittleEndian.Uint32(text)) && hasDigit(text)
+}
+
+func hasDigit(text []byte) bool {
+	return slices.ContainsFunc(text, func(c byte) bool { return c-'0' <= 9 })
 }
 
 // withoutPercent lets percentages sort by value, which is the same on any scale.

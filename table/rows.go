@@ -151,7 +151,14 @@ func (c *column) blame(err error) error {
 
 // AppendKey appends the key of a cell, as [AppendTextKey] describes it, reading
 // a number or date as its file writes them.
+// Files that read one spelling in two ways would not agree on its key, and so fail the run.
 func (r Row) AppendKey(dst []byte, i int) []byte {
+	r.batch.columns[i].keyed = true
+	return r.AppendSortKey(dst, i)
+}
+
+// AppendSortKey is AppendKey for a key that only orders rows, so that files may differ.
+func (r Row) AppendSortKey(dst []byte, i int) []byte {
 	c := &r.batch.columns[i]
 	span := c.spans[r.n]
 	// Most keys are short words with nothing to trim.

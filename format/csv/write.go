@@ -72,23 +72,28 @@ const (
 // appendPlain writes a row eight bytes at a time, unless some cell may need quotes.
 func appendPlain(dst []byte, record table.Record, delimiter byte) (_ []byte, ok bool) {
 	start, n := len(dst), len(record)
-	dst = append(slices.Grow(dst, n+8), record...)
+	dst = slices.Grow(dst, n+8)
 	line := dst[start : start+n+8]
-	binary.LittleEndian.PutUint64(line[n:], 0x80*ones)
+	if n < 8 {
+		record = append(append(make([]byte, 0, 16), record...), "\x80\x80\x80\x80\x80\x80\x80\x80"...)[:8]
+	}
 	delimiters, special := uint64(delimiter)*ones, uint64(0)
-	for at := 0; at < n; at += 8 {
-		word := binary.LittleEndian.Uint64(line[at:])
+	for next := 0; next < n; next += 8 {
+		at := min(next, len(record)-8) // the last word overlaps the one before
+		word := binary.LittleEndian.Uint64(record[at : at+8])
 		special |= ((word ^ delimiters - ones) | (word ^ '"'*ones - ones) | (word - ('\r'+1)*ones)) &^ word
 		gaps := (word&^highs + ones) & word & highs
-		binary.LittleEndian.PutUint64(line[at:], word^(gaps|(gaps-gaps>>7))&^delimiters)
+		binary.LittleEndian.PutUint64(line[at:at+8], word^(gaps|(gaps-gaps>>7))&^delimiters)
 	}
 	line[n] = '\n'
-	return dst[:start+n+1], special&highs == 0 && n > 0
+	return dst[:start+n+1], special&highs == 0 && n > 0 && (record[0] != table.Gap || !isBlank(record[:n]))
 }
 
+func isBlank(record table.Record) bool { return bytes.Count(record, []byte{table.Gap}) == len(record) }
+
 func (w *Writer) appendRow(dst []byte, record table.Record) []byte {
-	if len(record) == 0 && !w.bareQuotes {
-		return append(dst, "\"\"\n"...) // or it would be a blank line
+	if isBlank(record) && !w.bareQuotes {
+		dst = append(dst, `""`...) // or readers would skip the row
 	}
 	for text := range record.Cells() {
 		dst = append(w.appendCell(dst, text), byte(w.Delimiter))

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/reparto/reparto/internal/unpack"
 )
 
 // A Codec is a way of compressing a file.
@@ -98,8 +99,6 @@ func compressSnappy(dst, src []byte) ([]byte, error) {
 	return dst, nil
 }
 
-var errLimit = errors.New("over the limit")
-
 // A decompressor is for one goroutine, and keeps its tables between calls.
 type decompressor struct {
 	src  bytes.Reader
@@ -108,7 +107,7 @@ type decompressor struct {
 	more [1]byte
 }
 
-// decompress appends the content of src to dst. It fails with errLimit rather
+// decompress appends the content of src to dst. It fails with unpack.ErrLimit rather
 // than make dst longer than limit.
 func (d *decompressor) decompress(codec Codec, dst, src []byte, limit int) (_ []byte, err error) {
 	d.src.Reset(src)
@@ -137,7 +136,7 @@ func (d *decompressor) decompress(codec Codec, dst, src []byte, limit int) (_ []
 		var n int
 		if len(dst) == limit {
 			if n, err = r.Read(d.more[:]); n > 0 {
-				return nil, errLimit
+				return nil, unpack.ErrLimit
 			}
 			continue
 		}
@@ -162,7 +161,7 @@ func decompressSnappy(dst, src []byte, limit int) ([]byte, error) {
 			return nil, snappy.ErrCorrupt
 		}
 		if run > int64(limit-len(dst)) {
-			return nil, errLimit
+			return nil, unpack.ErrLimit
 		}
 		end := len(dst) + int(run)
 		dst = grow(dst, end, limit)
@@ -181,27 +180,7 @@ func decompressSnappy(dst, src []byte, limit int) ([]byte, error) {
 	return dst, nil
 }
 
-// The decoder stays within the room that it is given, so neither the window nor
-// the size that a frame claims decides an allocation.
-var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
-})
-
 func decompressZstd(dst, src []byte, limit int) ([]byte, error) {
-	z, err := zstdDecoder()
-	if err != nil {
-		return nil, err
-	}
-	for size := len(dst) + 4*len(src); ; size = 2 * cap(dst) {
-		dst = grow(dst, min(size, limit), limit)
-		content, err := z.DecodeAll(src, dst[len(dst):len(dst):min(cap(dst), limit)])
-		switch {
-		case err == nil && len(content) <= limit-len(dst):
-			return append(dst, content...), nil // copies onto itself
-		case err != nil && !errors.Is(err, zstd.ErrDecoderSizeExceeded):
-			return nil, err
-		case cap(dst) >= limit:
-			return nil, errLimit
-		}
-	}
+	content, err := unpack.Zstd(dst[len(dst):], src, limit-len(dst))
+	return append(dst, content...), err
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/unpack"
 )
 
 const (
@@ -155,7 +156,7 @@ func (s *scanner[T]) scanBlock(c *cursor, offset int64) error {
 func (s *scanner[T]) expand(what string, src []byte, limit int) error {
 	plain, err := s.decompress(s.codec, s.plain, src, limit)
 	switch {
-	case errors.Is(err, errLimit):
+	case errors.Is(err, unpack.ErrLimit):
 		return tooLong("decompressed "+what, s.request.MaxRecord)
 	case err != nil:
 		return fmt.Errorf("a compressed %s is corrupt: %w", what, err)

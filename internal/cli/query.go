@@ -34,7 +34,7 @@ func (g *general) finish(cmd *cobra.Command, printsRows bool, required ...string
 
 func (g *general) options() query.Options {
 	options := g.flags
-	options.Options.Options = g.Table()
+	options.Options.Options, options.Typed = g.Table(), g.WritesTypes()
 	return options
 }
 

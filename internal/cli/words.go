@@ -36,6 +36,9 @@ func wordsCommand(p *program.Program) *cobra.Command {
 		Example: `  reparto words quijote.txt
   reparto words books/ | reparto top --by count -n 20`,
 		RunE: p.Action(func(ctx context.Context, args []string) error {
+			if err := p.CheckText(); err != nil {
+				return err
+			}
 			words := reparto.Read(lines.Words{Encoding: p.Encoding()}, p.Paths(args...)...)
 			return program.Run(ctx, p, program.Result[wordCount]{Source: job.From(words), Rows: table.Write[wordCount], Keys: 1})
 		}),

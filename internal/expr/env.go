@@ -57,6 +57,8 @@ func (e *Env) fail(v Value, format string, args ...any) Value {
 		fault := &input.Error{Err: fmt.Errorf(format, args...)}
 		if v.Kind == kindCell {
 			fault.Column = e.scope.headers[v.At]
+		} else if v.Kind == kindText && e.textAt(v).column != "" {
+			fault.Err = fmt.Errorf("column %s: %w", e.textAt(v).column, fault.Err)
 		}
 		e.err = fault
 	}
@@ -262,16 +264,12 @@ func (e *Env) AppendKept(dst []byte, x *Expr, operand bool) (_ []byte, empty boo
 	return append(reading.AppendBinary(dst), text...), len(text) == 0
 }
 
-// AppendPassed is AppendKept for a cell that only passes through, padding and all.
-func (e *Env) AppendPassed(dst []byte, x *Expr) []byte {
-	return e.AppendCell(Value{}.AppendBinary(dst), x)
-}
-
-// Restore returns the value that [Env.AppendKept] wrote, or for nothing a missing one.
-func (e *Env) Restore(kept []byte) Value {
+// Restore returns the value that [Env.AppendKept] wrote, or for nothing a missing
+// one. Errors name its column, if it has one.
+func (e *Env) Restore(kept []byte, column string) Value {
 	if len(kept) == 0 {
 		return Value{}
 	}
 	reading, spelling := CutValue(kept)
-	return e.newText(text{bytes: spelling, reading: reading})
+	return e.newText(text{bytes: spelling, reading: reading, column: column})
 }

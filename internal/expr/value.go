@@ -148,6 +148,8 @@ type text struct {
 	reading Value
 	// band is a bucket's place among its fellows, from 1.
 	band int
+	// column names the one that a restored cell came from.
+	column string
 }
 
 // readNumber and readDate read text that has no file to show its conventions.

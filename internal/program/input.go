@@ -70,6 +70,14 @@ func (p *Program) Table() table.Options {
 	return options
 }
 
+// CheckText refuses --input-format for a command that reads only plain text.
+func (p *Program) CheckText() error {
+	if format := p.input.format; format != "" && format != "lines" {
+		return Usage(fmt.Errorf("this reads plain text, and not %s; pipe the column to it from cat -s NAME --omit-header", format))
+	}
+	return nil
+}
+
 // Encoding is the value of --encoding.
 func (p *Program) Encoding() string { return p.input.csv.Encoding }
 

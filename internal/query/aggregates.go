@@ -174,12 +174,13 @@ type pick struct {
 	Rank  decimal.Decimal // the lowest wins
 	Kinds expr.Kind
 	At    reparto.Position
-	Kept  []byte
+	Kept  string
 }
 
 func (p *picker) load(into *pick, c *cursor) {
-	kept, empty := c.AppendKept(into.Kept[:0], p.Args[0], p.operand)
-	*into = pick{At: c.task.Position(), Kept: kept}
+	var empty bool
+	c.cells, empty = c.AppendKept(c.cells[:0], p.Args[0], p.operand)
+	*into = pick{At: c.task.Position(), Kept: c.strings.Make(c.cells)}
 	if len(p.Args) > 1 {
 		by := c.Scalar(p.Args[1])
 		if into.Rank, into.Kinds = by.Number, by.Kind; p.Name == "argmax" {
@@ -188,7 +189,7 @@ func (p *picker) load(into *pick, c *cursor) {
 		empty = empty || by.Kind == expr.Missing
 	}
 	if empty {
-		into.Kept = kept[:0]
+		into.Kept = ""
 	}
 }
 
@@ -203,6 +204,6 @@ func (p *picker) merge(acc, other *pick) {
 		}
 	}
 	if acc.Kinds |= other.Kinds; order < 0 || len(acc.Kept) == 0 {
-		acc.Rank, acc.At, acc.Kept = other.Rank, other.At, append(acc.Kept[:0], other.Kept...)
+		acc.Rank, acc.At, acc.Kept = other.Rank, other.At, other.Kept
 	}
 }

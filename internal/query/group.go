@@ -83,18 +83,20 @@ func (g *grouping) source() reparto.Source[table.Record] {
 	switch n := len(g.measures); {
 	case len(g.ranked) == 1 && n+len(g.picks)+len(g.counted) == 0:
 		return groupRanked(g)
-	case len(g.picks) > 0 || n > 8:
+	case len(g.picks) > 2 || len(g.picks) > 0 && n > 3 || n > 8:
 		return groupWith(g, func() state[[]slot, []pick] {
 			return state[[]slot, []pick]{Slots: make([]slot, n), Picks: make([]pick, len(g.picks))}
 		})
+	case len(g.picks) > 0:
+		return groupWith(g, fixedState[[3]slot, [2]pick])
 	case n > 3:
-		return groupWith(g, fixedState[[8]slot])
+		return groupWith(g, fixedState[[8]slot, [0]pick])
 	case n > 1:
-		return groupWith(g, fixedState[[3]slot])
+		return groupWith(g, fixedState[[3]slot, [0]pick])
 	case n > 0:
-		return groupWith(g, fixedState[[1]slot])
+		return groupWith(g, fixedState[[1]slot, [0]pick])
 	}
-	return groupWith(g, fixedState[[0]slot])
+	return groupWith(g, fixedState[[0]slot, [0]pick])
 }
 
 // A rowWriter turns the values of a group's aggregates into its row.

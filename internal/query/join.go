@@ -34,6 +34,7 @@ type halfPlan struct {
 type keptTerm struct {
 	*expr.Expr // nil for a missing value
 	operand    bool
+	column     string
 	result     int // its index in Env.Results
 }
 
@@ -54,8 +55,8 @@ type join struct {
 // Join pairs the rows of two inputs that agree on some keys. An empty key matches nothing.
 func Join(left, right Input, options Options, kind pattern.Kind, on []string) (Result, error) {
 	j := &join{kind: kind, sharedWith: map[string]string{}}
-	j.left = &rows{Input: left, scope: expr.NewScope(left.Columns, options.Options)}
-	j.right = &rows{Input: right, scope: expr.NewScope(right.Columns, options.Options)}
+	j.left = &rows{Input: left, scope: expr.NewScope(left.Columns, options.Options), typed: options.Typed}
+	j.right = &rows{Input: right, scope: expr.NewScope(right.Columns, options.Options), typed: options.Typed}
 	if len(options.Select) == 0 {
 		if j.left.scope.ReadWhole(); kind != pattern.Anti {
 			j.right.scope.ReadWhole()
@@ -100,7 +101,8 @@ func (j *join) compileOutput(options Options) (columns []string, err error) {
 			continue
 		}
 		j.others = append(j.others, name)
-		for slices.ContainsFunc(columns, func(taken string) bool { return strings.EqualFold(taken, name) }) {
+		isName := func(taken string) bool { return strings.EqualFold(taken, name) }
+		for clash := slices.ContainsFunc(j.left.Columns, isName); clash; clash = slices.ContainsFunc(slices.Concat(columns, j.right.Columns), isName) {
 			name += "_right"
 		}
 		columns = append(columns, name)
@@ -133,11 +135,11 @@ func (j *join) planHalves() (err error) {
 	}
 	for i, kept := range j.scope.Kept {
 		if other := kept.Column - len(j.left.Columns); other >= 0 {
-			j.rightPlan.kept = append(j.rightPlan.kept, keptTerm{column(j.right, j.others[other]), kept.Operand, i})
+			j.rightPlan.kept = append(j.rightPlan.kept, keptTerm{column(j.right, j.others[other]), kept.Operand, j.others[other], i})
 		} else if kept.Column >= 0 {
 			name := j.left.Columns[kept.Column]
-			j.leftPlan.kept = append(j.leftPlan.kept, keptTerm{column(j.left, name), kept.Operand, i})
-			j.standIn.kept = append(j.standIn.kept, keptTerm{column(j.right, j.sharedWith[name]), kept.Operand, i})
+			j.leftPlan.kept = append(j.leftPlan.kept, keptTerm{column(j.left, name), kept.Operand, name, i})
+			j.standIn.kept = append(j.standIn.kept, keptTerm{column(j.right, j.sharedWith[name]), kept.Operand, name, i})
 		}
 	}
 	if j.kind != pattern.Right && j.kind != pattern.Full {
@@ -149,10 +151,8 @@ func (j *join) planHalves() (err error) {
 // make carves a half from the cursor's buffer.
 func (p *halfPlan) make(c *cursor) (h half) {
 	start := len(c.cells)
-	if p.whole {
-		c.cells = c.Row().AppendRecord(c.cells)
-	} else {
-		c.cells = appendCells(c.cells, &c.Env, p.cells)
+	if p.whole || p.cells != nil {
+		c.cells = c.appendRow(c.cells, p.cells)
 	}
 	middle := len(c.cells)
 	for _, t := range p.kept {
@@ -160,7 +160,7 @@ func (p *halfPlan) make(c *cursor) (h half) {
 		if t.Expr != nil && t.operand {
 			c.cells, _ = c.AppendKept(c.cells, t.Expr, true)
 		} else if t.Expr != nil {
-			c.cells = c.AppendPassed(c.cells, t.Expr)
+			c.cells = c.appendRow(expr.Value{}.AppendBinary(c.cells), []term{{Expr: t.Expr}})
 		}
 		c.cells = frame.Wrap(c.cells, at)
 	}
@@ -171,7 +171,7 @@ func (p *halfPlan) make(c *cursor) (h half) {
 func (p *halfPlan) restore(env *expr.Env, kept []byte) {
 	for _, t := range p.kept {
 		content, size, _ := frame.Next(kept)
-		env.Results[t.result], kept = env.Restore(content), kept[size:]
+		env.Results[t.result], kept = env.Restore(content, t.column), kept[size:]
 	}
 }
 

@@ -30,6 +30,7 @@ func Sort(in Input, options Options, flag string, keys []string) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
+	r.sorting = true
 	terms, err := r.compile(list{flag: flag, ordered: true}, keys)
 	if err != nil {
 		return Result{}, err
@@ -84,6 +85,7 @@ func Top(in Input, options Options, top TopOptions) (Result, error) {
 }
 
 func (r *rows) compileOne(flag, text string) (*expr.Expr, error) {
+	r.sorting = true
 	terms, err := r.compile(list{flag: flag}, []string{text})
 	if err != nil {
 		return nil, err

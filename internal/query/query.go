@@ -24,6 +24,8 @@ type Options struct {
 	Where []string
 	// Select is the output's columns; by default the input's.
 	Select []string
+	// Typed says that the output's format has numbers, with a decimal point.
+	Typed bool
 }
 
 // A Result is the rows that a query produces.

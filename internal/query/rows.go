@@ -1,8 +1,12 @@
 package query
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/internal/expr"
+	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/pattern"
 	"github.com/reparto/reparto/table"
 )
@@ -13,6 +17,8 @@ type rows struct {
 	scope    *expr.Scope
 	where    []term
 	selected []term // nil for the whole row
+	sorting  bool   // keys order the rows, and do not group them
+	typed    bool
 }
 
 // newRows returns the rows of a command that prints none of their cells.
@@ -24,7 +30,7 @@ func newRows(in Input, options Options) (r *rows, err error) {
 
 // passedRows returns the rows of a command that prints them.
 func passedRows(in Input, options Options) (r *rows, err error) {
-	r = &rows{Input: in, scope: expr.NewScope(in.Columns, options.Options)}
+	r = &rows{Input: in, scope: expr.NewScope(in.Columns, options.Options), typed: options.Typed}
 	if len(options.Select) == 0 {
 		r.scope.ReadWhole()
 	} else if r.selected, err = r.compile(list{flag: "--select"}, options.Select); err != nil {
@@ -54,14 +60,16 @@ func (r *rows) result(source reparto.Source[table.Record]) Result {
 type cursor struct {
 	expr.Env
 	where     []term
+	sorting   bool
 	rows      *rows
 	task      *reparto.Task
 	keyBuffer expr.Key
 	cells     table.Record
+	strings   mem.Strings
 }
 
 func (r *rows) newCursor(task *reparto.Task) *cursor {
-	return &cursor{Env: *r.scope.NewEnv(), where: r.where, rows: r, task: task, keyBuffer: make(expr.Key, 0, 256), cells: make(table.Record, 0, 256)}
+	return &cursor{Env: *r.scope.NewEnv(), where: r.where, sorting: r.sorting, rows: r, task: task, keyBuffer: make(expr.Key, 0, 256), cells: make(table.Record, 0, 256)}
 }
 
 // start moves to a row, and reports whether it is wanted. If not, Err may say why.
@@ -90,7 +98,9 @@ func (c *cursor) key(terms []term) expr.Key {
 	key := c.keyBuffer[:0]
 	for _, t := range terms {
 		start := len(key)
-		if i, isCell := t.Cell(); isCell {
+		if i, isCell := t.Cell(); isCell && c.sorting {
+			key = c.Row().AppendSortKey(key, i)
+		} else if isCell {
 			key = c.Row().AppendKey(key, i)
 		} else {
 			key = c.AppendKey(key, t.Expr)
@@ -106,12 +116,41 @@ func (c *cursor) key(terms []term) expr.Key {
 }
 
 func (c *cursor) record() table.Record {
-	if c.rows.selected == nil {
-		c.cells = c.Row().AppendRecord(c.cells[:0])
-	} else {
-		c.cells = appendCells(c.cells[:0], &c.Env, c.rows.selected)
-	}
+	c.cells = c.appendRow(c.cells[:0], c.rows.selected)
 	return c.cells
+}
+
+// appendRow appends some terms, or for nil the whole row.
+func (c *cursor) appendRow(record table.Record, terms []term) table.Record {
+	start := len(record)
+	if terms == nil {
+		record = c.Row().AppendRecord(record)
+	} else {
+		record = appendCells(record, &c.Env, terms)
+	}
+	if c.rows.typed && bytes.IndexByte(record[start:], '.') >= 0 {
+		return c.dropThousandsPoints(record, start, terms)
+	}
+	return record
+}
+
+// dropThousandsPoints rewrites 1.500 as 1500 if that is what its file means,
+// since a format with types would take it for one and a half.
+func (c *cursor) dropThousandsPoints(record table.Record, start int, terms []term) table.Record {
+	for i, at := 0, start; at < len(record); i++ {
+		text, _, _ := bytes.Cut(record[at:], []byte{table.Gap})
+		index, isCell := i, terms == nil
+		if !isCell && terms[i].Expr != nil {
+			index, isCell = terms[i].Cell()
+		}
+		if point := len(text) - len(".000"); isCell && point > 0 && bytes.IndexByte(text, '.') == point {
+			if number, ok := c.Row().TryNumber(index); ok && number.String() == string(text[:point])+string(text[point+1:]) {
+				record, at = slices.Delete(record, at+point, at+point+1), at-1
+			}
+		}
+		at += len(text) + 1
+	}
+	return record
 }
 
 // appendCells leaves a cell empty for a term with no expression.

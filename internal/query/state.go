@@ -4,6 +4,7 @@ import (
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/expr"
+	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/table"
 )
 
@@ -11,7 +12,7 @@ type (
 	slots interface {
 		[0]slot | [1]slot | [3]slot | [8]slot | []slot
 	}
-	picks interface{ [0]pick | []pick }
+	picks interface{ [0]pick | [2]pick | []pick }
 )
 
 // A state is all of a group's aggregates that can be combined.
@@ -21,7 +22,7 @@ type state[S slots, P picks] struct {
 	Rows  int64
 }
 
-func fixedState[S slots]() (s state[S, [0]pick]) { return s }
+func fixedState[S slots, P picks]() (s state[S, P]) { return s }
 
 func (s *state[S, P]) load(a *aggregates, c *cursor) {
 	s.Rows = 1
@@ -53,7 +54,7 @@ func (s *state[S, P]) finish(w *rowWriter, t *tallies, key expr.Key) (err error)
 		case c.needs == aSlot:
 			w.Results[i], err = c.value(s.Slots[c.at], s.Slots[c.squares])
 		case c.needs == aPick:
-			if w.Results[i] = w.Restore(s.Picks[c.at].Kept); s.Picks[c.at].Kinds == bothKinds {
+			if w.Results[i] = w.Restore(mem.Bytes(s.Picks[c.at].Kept), ""); s.Picks[c.at].Kinds == bothKinds {
 				err = errBothKinds
 			}
 		default:

@@ -108,7 +108,7 @@ func groupRanked(g *grouping) reparto.Source[table.Record] {
 		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, rankedValue]) error, error) {
 			w, t := g.newRowWriter(out), newTallies(&g.aggregates, &out.Task)
 			return func(group *reparto.Group[expr.Key, rankedValue]) error {
-				total := fixedState[[0]slot]()
+				total := fixedState[[0]slot, [0]pick]()
 				t.reset()
 				for v := range group.Values() {
 					if v.Kind != noRow {

@@ -20,6 +20,15 @@ type Rule[K, V any] struct {
 	Merge, Keep bool
 }
 
+// Sealed is a Rule whose fields only this module can reach.
+type Sealed[K, V any] struct{ rule Rule[K, V] }
+
+// Seal hides a rule.
+func Seal[K, V any](rule Rule[K, V]) Sealed[K, V] { return Sealed[K, V]{rule} }
+
+// Rule undoes Seal.
+func (s Sealed[K, V]) Rule() Rule[K, V] { return s.rule }
+
 // Hash places an encoded group. The seed is fixed, so that every machine agrees.
 func Hash(group []byte, reducers int) int {
 	return Scale(xxh3.Hash(group), reducers)

@@ -1,13 +1,14 @@
 package shuffle
 
 import (
+	"math/rand/v2"
 	"unsafe"
 
 	"github.com/reparto/reparto/codec"
 )
 
 // growthSample is how seldom a value that holds pointers is measured.
-const growthSample = 16
+const growthSample = 64
 
 // A Combiner gathers one worker's output, merging the values of each key.
 type Combiner[K, V any] struct {
@@ -24,8 +25,9 @@ type Combiner[K, V any] struct {
 	combine func(acc *V, value V)
 	recent  recent[K, V]
 	encoded []byte
-	added   int
-	growth  int64 // an estimate of the memory that the values point to
+	// unmeasured is how many values to pass over. It is random, so that no rhythm of Map hides the large ones.
+	unmeasured int
+	growth     int64 // an estimate of the memory that the values point to
 }
 
 // NewCombiner returns a Combiner whose runs go to store.
@@ -36,7 +38,7 @@ func NewCombiner[K, V any](store *Store, keys *codec.Codec[K], values *codec.Cod
 	return c
 }
 
-// Add takes up to BatchLen pairs whose keys share no memory that may change.
+// Add takes up to BatchLen pairs that share no memory that may change.
 func (c *Combiner[K, V]) Add(keys []K, values []V) error {
 	c.makeRoom(len(keys))
 	if c.recent.resting == 0 {
@@ -71,13 +73,10 @@ func (c *Combiner[K, V]) merge(entries []*entry[V], values []V) error {
 		c.measure(values)
 	}
 	for i, e := range entries {
-		switch e.weight++; {
-		case e.weight > 1:
+		if e.weight++; e.weight > 1 {
 			c.Busy = i
 			c.combine(&e.value, values[i])
-		case c.values.Shares():
-			e.value = c.values.Clone(&values[i])
-		default:
+		} else {
 			e.value = values[i]
 		}
 	}
@@ -91,11 +90,11 @@ func (c *Combiner[K, V]) merge(entries []*entry[V], values []V) error {
 // measure assumes that Combine keeps all that it is given. If it keeps less,
 // the table is only sealed sooner than it had to be.
 func (c *Combiner[K, V]) measure(values []V) {
-	if c.added += len(values); c.added >= growthSample {
-		c.encoded = c.values.Append(c.encoded[:0], &values[0])
-		c.growth += int64(c.added) * int64(len(c.encoded))
-		c.added = 0
+	for ; c.unmeasured < len(values); c.unmeasured += 1 + rand.IntN(2*growthSample-1) {
+		c.encoded = c.values.Append(c.encoded[:0], &values[c.unmeasured])
+		c.growth += growthSample * int64(len(c.encoded))
 	}
+	c.unmeasured -= len(values)
 }
 
 // Seal moves the table's content to the store.

@@ -5,7 +5,7 @@ import "unsafe"
 const (
 	recentBits = 12
 	// A key of more words is quicker to encode than to compare.
-	recentWords = 12
+	recentWords = 8
 	// A trial is so many keys. If most of them are new, a rest of so many batches follows.
 	recentTrial = 4 << recentBits
 	recentRest  = 4096
@@ -18,30 +18,29 @@ type recent[K, V any] struct {
 	slots         *[1 << recentBits]remembered[K, V]
 	epoch         int
 	found         [BatchLen]*entry[V]
-	missed        [BatchLen]uint8
+	missed        [BatchLen]miss
 	tried, misses int
 	resting       int
 }
+
+type miss struct{ key, slot uint16 }
 
 type remembered[K, V any] struct {
 	key   K // as a K, so that what it points to stays in place
 	entry *entry[V]
 }
 
-// wordsOf returns a key's bits, or nothing if they are not a few whole words.
-func wordsOf[K any](key *K) []uint64 {
-	if unsafe.Alignof(*key) != 8 || unsafe.Sizeof(*key) > 8*recentWords {
-		return nil
-	}
-	return unsafe.Slice((*uint64)(unsafe.Pointer(key)), unsafe.Sizeof(*key)/8)
+// recallable reports whether a K is a few whole words.
+func recallable[K any](key *K) bool {
+	return unsafe.Alignof(*key) == 8 && unsafe.Sizeof(*key) <= 8*recentWords
 }
 
-func (r *recent[K, V]) slot(words []uint64) *remembered[K, V] {
-	var hash uint64
-	for _, word := range words {
-		hash = (hash>>29 ^ hash ^ word) * 0x9E3779B97F4A7C15
+// word returns a word of a key, or 0 past its end. The compiler knows which.
+func word[K any](key *K, i uintptr) uint64 {
+	if !recallable(key) || 8*i >= unsafe.Sizeof(*key) {
+		return 0
 	}
-	return &r.slots[hash>>(64-recentBits)]
+	return *(*uint64)(unsafe.Add(unsafe.Pointer(key), 8*i))
 }
 
 // recall returns the entry of each key.
@@ -54,12 +53,12 @@ func (c *Combiner[K, V]) recall(keys []K) []*entry[V] {
 	}
 	r.epoch = c.epoch
 	missed := r.search(keys)
-	for _, i := range missed {
-		c.encode(keys, int(i))
+	for _, m := range missed {
+		c.encode(keys, int(m.key))
 	}
 	for n, e := range c.resolve(c.take()) {
-		key := &keys[missed[n]]
-		r.found[missed[n]], *r.slot(wordsOf(key)) = e, remembered[K, V]{*key, e}
+		m := missed[n]
+		r.found[m.key], r.slots[m.slot] = e, remembered[K, V]{keys[m.key], e}
 	}
 	if r.tried, r.misses = r.tried+len(keys), r.misses+len(missed); r.tried >= recentTrial {
 		if r.misses > r.tried/2 {
@@ -70,17 +69,19 @@ func (c *Combiner[K, V]) recall(keys []K) []*entry[V] {
 	return r.found[:len(keys)]
 }
 
-func (r *recent[K, V]) search(keys []K) (missed []uint8) {
-	n := 0
+func (r *recent[K, V]) search(keys []K) []miss {
+	n, slots := 0, r.slots
 	for i := range keys {
-		words := wordsOf(&keys[i])
-		slot := r.slot(words)
-		var differ uint64
-		for j, word := range wordsOf(&slot.key) {
-			differ |= word ^ words[j]
-		}
-		if r.found[uint8(i)] = slot.entry; differ != 0 || slot.entry == nil || words == nil {
-			r.missed[uint8(n)] = uint8(i)
+		k := &keys[i]
+		const a, b, c, d = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F
+		sum := (word(k, 0)+word(k, 4)<<20)*a + (word(k, 1)+word(k, 5)<<20)*b + (word(k, 2)+word(k, 6)<<20)*c + (word(k, 3)+word(k, 7)<<20)*d
+		at := (sum ^ sum>>29) * a >> (64 - recentBits)
+		slot := &slots[at]
+		s := &slot.key
+		differ := (word(k, 0) ^ word(s, 0)) | (word(k, 1) ^ word(s, 1)) | (word(k, 2) ^ word(s, 2)) | (word(k, 3) ^ word(s, 3)) |
+			(word(k, 4) ^ word(s, 4)) | (word(k, 5) ^ word(s, 5)) | (word(k, 6) ^ word(s, 6)) | (word(k, 7) ^ word(s, 7))
+		if r.found[uint8(i)] = slot.entry; differ != 0 || slot.entry == nil || !recallable(k) {
+			r.missed[uint8(n)] = miss{uint16(i), uint16(at)}
 			n++
 		}
 	}

@@ -97,6 +97,22 @@ func TestShuffleIsAStableSort(t *testing.T) {
 	}
 }
 
+func TestLargeValuesAreSeenInAnyRhythm(t *testing.T) {
+	keyCodec, err := codec.ForKey[int]()
+	must(t, err)
+	valueCodec, err := codec.ForValue[string]()
+	must(t, err)
+	c := NewCombiner(newTestStore(t, 1<<30), keyCodec, valueCodec, func(*string, string) {})
+	values := slices.Repeat([]string{"", string(make([]byte, 1000))}, BatchLen/2)
+	const batches = 400
+	for range batches {
+		must(t, c.Add(make([]int, BatchLen), values))
+	}
+	if share := float64(c.growth) / (batches * BatchLen * 500); share < 0.7 || share > 1.3 {
+		t.Errorf("the estimate is %.2f of the values' size", share)
+	}
+}
+
 func FuzzShuffle(f *testing.F) {
 	f.Add([]byte("b,a,,a\x00,a,0123456789abcdef,0123456789abcde"), uint8(3))
 	f.Fuzz(func(t *testing.T, text []byte, copies uint8) {

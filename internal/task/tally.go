@@ -2,7 +2,6 @@ package task
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -123,13 +122,29 @@ func (t *Tally) addLoad(partition int, more Load) {
 
 // Verdict fails if some file was read by a guess that it does not bear out.
 func (t *Tally) Verdict() error {
-	for _, file := range slices.Sorted(maps.Keys(t.Evidence)) {
-		err := t.Evidence[file].Verdict()
-		if placed, ok := errors.AsType[*input.Error](err); ok {
-			placed.File = t.Evidence[file].Name
+	files := slices.Sorted(maps.Keys(t.Evidence))
+	// One file stands for all with the same kinds of clue, so that many take no longer than a few.
+	var kinds input.Evidence
+	var samples []*FileEvidence
+	for _, file := range files {
+		known := len(kinds.Clues)
+		for _, clue := range t.Evidence[file].Clues {
+			kinds.Add(clue)
+		}
+		if len(kinds.Clues) > known {
+			samples = append(samples, t.Evidence[file])
+		}
+	}
+	for _, file := range files {
+		evidence := t.Evidence[file]
+		err := evidence.Verdict()
+		for _, other := range samples {
+			if err == nil && other != evidence {
+				err = evidence.Conflict(&other.Evidence, other.Name)
+			}
 		}
 		if err != nil {
-			return err
+			return input.InFile(evidence.Name, err)
 		}
 	}
 	return nil

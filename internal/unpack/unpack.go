@@ -15,8 +15,11 @@ import (
 // A Func decompresses src over dst, and fails rather than pass limit bytes.
 type Func func(dst, src []byte, limit int) ([]byte, error)
 
+// ErrLimit is wrapped by the error for content that is too large.
+var ErrLimit = errors.New("its content is larger than the limit")
+
 func tooLarge(limit int) error {
-	return fmt.Errorf("its content is larger than the limit of %d bytes", limit)
+	return fmt.Errorf("%w of %d bytes", ErrLimit, limit)
 }
 
 // ReadAll reads r to its end over dst, which grows only as bytes arrive.

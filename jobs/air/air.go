@@ -28,8 +28,8 @@ func Measures() []string {
 	return []string{"co", "no", "no2", "o3", "pm10", "sh2", "pm25", "pst", "so2"}
 }
 
-// CheckMeasure fails unless measure is one of [Measures], in any letter case.
-func CheckMeasure(measure string) error {
+// checkMeasure fails unless measure is one of [Measures], in any letter case.
+func checkMeasure(measure string) error {
 	if !slices.Contains(Measures(), strings.ToLower(measure)) {
 		return fmt.Errorf("unknown measure %q; the measures are %s", measure, strings.Join(Measures(), ", "))
 	}
@@ -38,7 +38,7 @@ func CheckMeasure(measure string) error {
 
 // Read returns the readings of one measure, from files in any of the publisher's layouts.
 func Read(measure string, options table.Options, paths ...string) reparto.Source[Reading] {
-	if err := CheckMeasure(measure); err != nil {
+	if err := checkMeasure(measure); err != nil {
 		return reparto.Failed[Reading](err)
 	}
 	name := strings.ToLower(measure)
