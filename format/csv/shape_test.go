@@ -134,7 +134,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{name: "no note: double spacing", text: "k,v\r\r\na,1\r\r\nb,2\r\r\nSan Juan del Puerto,\r\r\n", want: "k|v / a|1 / b|2 / San Juan del Puerto| / blank:4"},
 		{name: "no note: labels are data", text: "k,v\nNote: a,1\nNote: b,\n", want: "k|v / Note: a|1 / Note: b|"},
 		{name: "no note: marks are data", text: "k,v\n#1,1\n#2\n", want: "k|v / #1|1 / bad:3"},
-		{name: "totals with a longer label", text: "k;v\na;1,5\nb;1.000\nTotal España;1.001,5\n", want: "k|v / a|1,5 / b|1.000 / notes:1"},
+		{name: "a sum whose label may be a name", text: "k;v\na;1,5\nb;1.000\nTotal España;1.001,5\n", want: "k|v / a|1,5 / b|1.000 / bad:4"},
 		{name: "totals below dates", text: "d,v\n2020-01-01,5\n2020-01-02,-7\nTotal,12\n", want: "d|v / 2020-01-01|5 / 2020-01-02|-7 / notes:1"},
 		{name: "totals of money", text: "k,v\na,$5.00\nb,($7.00)\nTotal,($2.00)\n", want: "k|v / a|$5.00 / b|($7.00) / notes:1"},
 		{name: "closing balance", text: "d;k;v\n2020-01-01;a;5\n2020-01-02;b;7\n;;\n;Saldo final;112\n", want: "d|k|v / 2020-01-01|a|5 / 2020-01-02|b|7 / blank:1 / notes:1"},

@@ -78,7 +78,7 @@ func (e *ending) judge(r row, above []row) verdict {
 	misplaced := !slices.ContainsFunc(above, func(other row) bool { return !isValue(other.at(label)) })
 	shifted := row{cells: r.cells[:label]}.gaps(above) > 0 // it lacks the date or key that starts the others
 	switch {
-	case saysTotal && fit == sums && len(above) > 1 && (gaps > 0 || apart || misplaced), plain && (misplaced || shifted), (gaps > 0 || misplaced) && apart:
+	case saysTotal && fit == sums && len(above) > 1 && (gaps > 0 || apart || misplaced || plain && name[0] < 'a'), plain && (misplaced || shifted), (gaps > 0 || misplaced) && apart:
 		return total
 	case saysTotal && fit == sums && len(above) > 1, plain && (fit >= near || gaps > 0 || apart), misplaced && gaps > 0, shifted && len(above) > 1:
 		return doubtful

@@ -52,7 +52,7 @@ func checkWritten(t *testing.T, cells []string, delimiter rune) {
 			t.Fatalf("%q is written as %q, which reads as %q", cells, got, row)
 		}
 	}
-	if slices.Equal(cells, []string{""}) || slices.ContainsFunc(cells, func(cell string) bool {
+	if strings.Join(cells, "") == "" || slices.ContainsFunc(cells, func(cell string) bool {
 		return cell == `\.` || strings.IndexFunc(cell, unicode.IsSpace) == 0
 	}) {
 		return
