@@ -44,8 +44,13 @@ func (s site) signalAtRandom(to output, sorted string, signal syscall.Signal, ti
 			s.check(os.RemoveAll(s.path(to.path)))
 		}
 		before := s.files(to.path)
+		changed := s.watch(to.path)
 		p := s.run(job)
-		time.Sleep(time.Duration(random.Float64() * 1.1 * float64(span)))
+		if tries%5 == 4 { // chance seldom finds the moment of publishing
+			s.await("the output to change", changed)
+		} else {
+			time.Sleep(time.Duration(random.Float64() * 1.1 * float64(span)))
+		}
 		s.check(p.Process.Signal(signal))
 		p.status()
 		if after := s.files(to.path); maps.Equal(after, whole) {
@@ -65,6 +70,18 @@ func (s site) signalAtRandom(to output, sorted string, signal syscall.Signal, ti
 		}
 	}
 	s.Logf("%d times %v; the output was %v", times, signal, outcomes)
+}
+
+// watch returns a test of whether a file or folder has since been made, changed or replaced.
+func (s site) watch(name string) func() bool {
+	before, _ := os.Stat(s.path(name))
+	return func() bool {
+		now, _ := os.Stat(s.path(name))
+		if before == nil || now == nil {
+			return before != now
+		}
+		return !os.SameFile(before, now) || !before.ModTime().Equal(now.ModTime())
+	}
 }
 
 func TestAKillLeavesOneWholeOutputAndALaterRunTidiesUp(t *testing.T) {
