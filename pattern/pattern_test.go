@@ -152,6 +152,32 @@ func writeBoth(out *reparto.Output[[]byte]) func(pattern.Joined[[]byte, []byte, 
 	}
 }
 
+func TestTopWithTiesAgainstSorting(t *testing.T) {
+	type row struct{ Group, Rank, ID int }
+	for seed := range uint64(40) {
+		r := rand.New(rand.NewPCG(seed, 9))
+		rows, n, groups, ranks := make([]row, 3000), 1+r.IntN(9), 1+r.IntN(300), 1+r.IntN(30)
+		for i := range rows {
+			rows[i] = row{r.IntN(groups), r.IntN(ranks) + i/500*int(seed%2), i}
+		}
+		var want, group []row
+		for _, x := range slices.SortedStableFunc(slices.Values(rows), func(a, b row) int { return cmp.Or(a.Group-b.Group, b.Rank-a.Rank) }) {
+			if len(group) > 0 && group[0].Group != x.Group {
+				group = nil
+			}
+			if group = append(group, x); len(group) <= n || x.Rank == group[n-1].Rank {
+				want = append(want, x)
+			}
+		}
+		got, err := reparto.Collect(t.Context(), pattern.TopWithTies(n, pattern.By(reparto.Slice(rows), func(x row) pattern.Ranked[int, int] {
+			return pattern.Ranked[int, int]{Group: x.Group, Rank: x.Rank}
+		})), &reparto.Options{Workers: 1 + r.IntN(3), SplitSize: 4096, Memory: 64 << (10 + r.IntN(10))})
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("seed %d: %d rows, want %d; %v", seed, len(got), len(want), err)
+		}
+	}
+}
+
 func TestNoAllocationPerRecord(t *testing.T) {
 	rows := make([]row, 200_000)
 	for i := range rows {

@@ -2,8 +2,7 @@ package pattern
 
 import (
 	"bytes"
-	"cmp"
-	"container/heap"
+	"slices"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -11,98 +10,147 @@ import (
 	"github.com/reparto/reparto"
 )
 
-// A sieve keeps out of the shuffle the pairs that a task has already seen n
-// others beat. It is a cache of fixed size: what it forgets only lets more through.
+// A sieve keeps out of the shuffle the pairs that a task has seen n others of
+// their group beat. It is a cache of fixed size: it releases what it cannot hold.
 type sieve struct {
-	n     int
-	ties  bool // an equal rank is enough
-	slots []slot
-	room  int64 // bytes that the slots may still grow by
+	n       int
+	ties    bool // a pair whose key equals the n'th is not beaten
+	slots   []contenders
+	memory  int64 // what the slots may grow by
+	room    int64 // what is left of that
+	release func(*contender)
+
+	freeContenders []contender
+	freeBytes      []byte
 }
 
-type slot struct {
-	group []byte
-	best  contenders
-}
-
+// A contender is an encoded pair.
 type contender struct {
-	rank []byte // the rest of the encoded key
-	at   reparto.Position
+	pair             []byte
+	groupLen, keyLen int
+	at               place
 }
 
-func (c contender) beats(d contender) bool {
-	return cmp.Or(bytes.Compare(c.rank, d.rank), c.at.Compare(d.at)) < 0
+// A place orders a task's pairs as the input does.
+type place struct {
+	Record reparto.Position
+	Nth    int // among the record's pairs
 }
 
-func newSieve(n int, ties bool, memory int64) *sieve {
-	const mostSlots, bytesPerSlot = 1 << 14, 256
-	slots := make([]slot, min(max(memory/bytesPerSlot, 1), mostSlots))
-	return &sieve{n, ties, slots, memory - int64(len(slots))*int64(unsafe.Sizeof(slot{}))}
+func (p place) before(q place) bool {
+	return p.Record.Compare(q.Record) < 0 || p.Record == q.Record && p.Nth < q.Nth
 }
 
-// admits reports whether c may be among the first n of its group.
-func (s *sieve) admits(group []byte, c contender) bool {
-	slot := &s.slots[xxh3.Hash(group)>>32*uint64(len(s.slots))>>32]
-	if !bytes.Equal(slot.group, group) {
-		if !s.store(&slot.group, group) {
-			return true
-		}
-		slot.best = slot.best[:0]
-	}
-	if len(slot.best) < s.n {
-		s.add(&slot.best, c)
-		return true
-	}
-	worst := &slot.best[0]
-	if !c.beats(*worst) {
-		return s.ties && bytes.Equal(c.rank, worst.rank)
-	}
-	if s.store(&worst.rank, c.rank) {
-		worst.at = c.at
-		heap.Fix(&slot.best, 0)
-	}
-	return true
+func (c *contender) key() []byte { return c.pair[:c.keyLen] }
+
+func (c *contender) tiesWith(d contender) bool { return bytes.Equal(c.key(), d.key()) }
+
+func (c *contender) beats(d *contender) bool {
+	order := bytes.Compare(c.key(), d.key())
+	return order < 0 || order == 0 && c.at.before(d.at)
 }
 
-// add reuses the memory of the contenders that the slot's last group had.
-func (s *sieve) add(best *contenders, c contender) {
-	n := len(*best)
-	if n == cap(*best) {
-		if s.room <= 0 {
-			return
-		}
-		*best = append(*best, contender{})[:n]
-		s.room -= int64(cap(*best)-n) * int64(unsafe.Sizeof(c))
-	}
-	if next := &(*best)[:n+1][n]; s.store(&next.rank, c.rank) {
-		next.at = c.at
-		if *best = (*best)[:n+1]; n+1 == s.n {
-			heap.Init(best)
-		}
-	}
-}
-
-// store copies src to *dst, if there is room.
-func (s *sieve) store(dst *[]byte, src []byte) bool {
-	had := cap(*dst)
-	if len(src) > had && int64(len(src)) > s.room {
-		return false
-	}
-	*dst = append((*dst)[:0], src...)
-	s.room -= int64(cap(*dst) - had)
-	return true
-}
-
-// contenders is a heap with the worst on top, once it is full.
+// contenders are those of one group. Once there are n they are a heap, with the worst first.
 type contenders []contender
 
-func (h *contenders) Len() int           { return len(*h) }
-func (h *contenders) Less(i, j int) bool { return (*h)[j].beats((*h)[i]) }
-func (h *contenders) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
-func (h *contenders) Push(c any)         { *h = append(*h, c.(contender)) }
+func newSieve(n int, ties bool, memory int64, release func(*contender)) *sieve {
+	const mostSlots, bytesPerSlot = 1 << 17, 256
+	slots := make([]contenders, min(max(memory/bytesPerSlot, 1), mostSlots))
+	return &sieve{n: n, ties: ties, slots: slots, memory: memory, room: memory, release: release}
+}
 
-func (h *contenders) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
+// slotFor returns the contenders of c's group, or nil if they beat it. It reads only c's key.
+func (s *sieve) slotFor(c *contender) *contenders {
+	group := c.pair[:c.groupLen]
+	slot := &s.slots[xxh3.Hash(group)>>32*uint64(len(s.slots))>>32]
+	if len(*slot) == 0 {
+		return slot
+	}
+	switch worst := &(*slot)[0]; {
+	case !bytes.Equal(worst.pair[:worst.groupLen], group):
+		s.empty(slot)
+	case len(*slot) == s.n:
+		if order := bytes.Compare(c.key(), worst.key()); order > 0 || order == 0 && !s.ties && !c.at.before(worst.at) {
+			return nil
+		}
+	}
+	return slot
+}
+
+func (s *sieve) add(slot *contenders, c *contender) {
+	switch best := *slot; {
+	case len(best) < s.n:
+		if len(best) == cap(best) {
+			best = append(carve(s, &s.freeContenders, min(s.n, max(4, 2*len(best)))), best...)
+		}
+		*slot = best[:len(best)+1]
+		if s.store(&(*slot)[len(best)], c); len(*slot) == s.n {
+			for i := s.n / 2; i >= 0; i-- {
+				slot.sink(i)
+			}
+		}
+	case !c.beats(&best[0]):
+		if s.ties {
+			s.release(c)
+		}
+	default:
+		worst := &best[0]
+		if s.ties && (bytes.Equal(worst.key(), c.key()) || slices.ContainsFunc(best[1:min(len(best), 3)], worst.tiesWith)) {
+			s.release(worst)
+		}
+		s.store(worst, c)
+		best.sink(0)
+	}
+	if s.room < 0 {
+		s.flush()
+	}
+}
+
+func (s *sieve) store(to, c *contender) {
+	pair := to.pair[:0]
+	if cap(pair) < len(c.pair) {
+		pair = carve(s, &s.freeBytes, len(c.pair)+len(c.pair)/4+8)
+	}
+	*to = contender{append(pair, c.pair...), c.groupLen, c.keyLen, c.at}
+}
+
+// carve returns an empty slice with room for n, which lies beside the last one.
+func carve[T any](s *sieve, free *[]T, n int) []T {
+	if size := int(unsafe.Sizeof(*new(T))); len(*free) < n {
+		*free = make([]T, max(n, int(min(s.memory/16, 32<<10))/size))
+		s.room -= int64(len(*free) * size)
+	}
+	carved := (*free)[:0:n]
+	*free = (*free)[n:]
+	return carved
+}
+
+func (h contenders) sink(i int) {
+	for child := 2*i + 1; child < len(h); i, child = child, 2*child+1 {
+		if child+1 < len(h) && h[child].beats(&h[child+1]) {
+			child++
+		}
+		if !h[i].beats(&h[child]) {
+			return
+		}
+		h[i], h[child] = h[child], h[i]
+	}
+}
+
+func (s *sieve) empty(slot *contenders) {
+	for i := range *slot {
+		s.release(&(*slot)[i])
+	}
+	*slot = (*slot)[:0]
+}
+
+// flush releases all that the sieve holds, and its memory.
+func (s *sieve) flush() {
+	for i := range s.slots {
+		if s.slots[i] != nil {
+			s.empty(&s.slots[i])
+			s.slots[i] = nil
+		}
+	}
+	s.room, s.freeContenders, s.freeBytes = s.memory, nil, nil
 }

@@ -55,6 +55,15 @@ func invert(key []byte) {
 	}
 }
 
+// Short drops a last byte of zero, which changes neither order nor equality, and
+// usually leaves none for the codec to escape where the key is a field of another.
+func (k Key) Short() Key {
+	if n := len(k) - 1; n >= 0 && k[n] == 0 {
+		return k[:n]
+	}
+	return k
+}
+
 // IsEmpty reports whether the first value is missing or empty.
 func (k Key) IsEmpty() bool { return k[0] == emptyKey[0] }
 
@@ -113,6 +122,9 @@ func (k Key) cutText(dst []byte) (text []byte, rest Key, err error) {
 
 // String shows the values, for messages and reports.
 func (k Key) String() string {
-	record, _ := k.AppendCells(nil)
+	record, err := k.AppendCells(nil)
+	if err != nil { // it is Short
+		record, _ = append(slices.Clip(k), 0).AppendCells(nil)
+	}
 	return strings.Join(record.Strings(), ", ")
 }

@@ -12,13 +12,9 @@ import (
 	"github.com/reparto/reparto/table"
 )
 
-// A half is what one side gives to a joined row.
-type half struct {
-	// Cells are its columns, unless --select chooses them.
-	Cells table.Record
-	// Kept has a frame for each of its cells that an expression reads.
-	Kept []byte
-}
+// A half is what one side gives to a joined row: a frame for each of its cells
+// that an expression reads, and then its columns, unless --select chooses them.
+type half []byte
 
 // A rightRow has, where it may be printed unmatched, the left half to go with
 // it: empty but for the key.
@@ -149,12 +145,8 @@ func (j *join) planHalves() (err error) {
 }
 
 // make carves a half from the cursor's buffer.
-func (p *halfPlan) make(c *cursor) (h half) {
+func (p *halfPlan) make(c *cursor) half {
 	start := len(c.cells)
-	if p.whole || p.cells != nil {
-		c.cells = c.appendRow(c.cells, p.cells)
-	}
-	middle := len(c.cells)
 	for _, t := range p.kept {
 		at := len(c.cells)
 		if t.Expr != nil && t.operand {
@@ -164,26 +156,30 @@ func (p *halfPlan) make(c *cursor) (h half) {
 		}
 		c.cells = frame.Wrap(c.cells, at)
 	}
-	return half{c.cells[start:middle], c.cells[middle:]}
+	if p.whole || p.cells != nil {
+		c.cells = c.appendRow(c.cells, p.cells)
+	}
+	return half(c.cells[start:])
 }
 
-// restore sets the results that a half has. Without one, they are missing.
-func (p *halfPlan) restore(env *expr.Env, kept []byte) {
+// restore sets the results that a half has, and returns its columns.
+func (p *halfPlan) restore(env *expr.Env, h half) table.Record {
 	for _, t := range p.kept {
-		content, size, _ := frame.Next(kept)
-		env.Results[t.result], kept = env.Restore(content, t.column), kept[size:]
+		content, size, _ := frame.Next(h)
+		env.Results[t.result], h = env.Restore(content, t.column), h[size:]
 	}
+	return table.Record(h)
 }
 
 func (j *join) source() reparto.Source[table.Record] {
 	left := keyed(j.left, func(c *cursor) (expr.Key, half, bool) {
 		c.cells = c.cells[:0]
-		return c.key(j.keys[0]), j.leftPlan.make(c), true
+		return c.key(j.keys[0]).Short(), j.leftPlan.make(c), true
 	})
 	left.Missing = expr.Key.HasEmpty
 	right := keyed(j.right, func(c *cursor) (expr.Key, rightRow, bool) {
 		c.cells = c.cells[:0]
-		return c.key(j.keys[1]), rightRow{j.rightPlan.make(c), j.standIn.make(c)}, true
+		return c.key(j.keys[1]).Short(), rightRow{j.rightPlan.make(c), j.standIn.make(c)}, true
 	})
 	return pattern.JoinFunc(j.kind, left, right, j.newWriter)
 }
@@ -191,28 +187,28 @@ func (j *join) source() reparto.Source[table.Record] {
 func (j *join) newWriter(out *reparto.Output[table.Record]) func(pattern.Joined[expr.Key, half, rightRow]) error {
 	env := j.scope.NewEnv()
 	env.Results = make([]expr.Value, len(j.scope.Kept))
-	noRight := half{Cells: appendCells(nil, nil, make([]term, len(j.others)))}
+	// An empty frame is a zero.
+	noRight := half(appendCells(make(table.Record, len(j.rightPlan.kept)), nil, make([]term, len(j.others))))
 	var record table.Record
 	return func(row pattern.Joined[expr.Key, half, rightRow]) error {
-		left, right := &row.Left.Value, &row.Right.Value.Own
+		leftHalf, rightHalf := row.Left.Value, row.Right.Value.Own
 		if !row.Left.Valid {
-			left = &row.Right.Value.Left
+			leftHalf = row.Right.Value.Left
 		} else if !row.Right.Valid {
-			right = &noRight
+			rightHalf = noRight
 		}
 		env.Start(table.Row{})
-		j.leftPlan.restore(env, left.Kept)
-		j.rightPlan.restore(env, right.Kept)
+		left, right := j.leftPlan.restore(env, leftHalf), j.rightPlan.restore(env, rightHalf)
 		if !meets(env, j.where, &out.Task) {
 			return env.Reason()
 		}
 		if j.selected != nil {
 			record = appendCells(record[:0], env, j.selected)
-		} else if record = append(record[:0], left.Cells...); len(j.others) > 0 {
+		} else if record = append(record[:0], left...); len(j.others) > 0 {
 			if len(j.left.Columns) > 0 {
 				record = append(record, table.Gap)
 			}
-			record = append(record, right.Cells...)
+			record = append(record, right...)
 		}
 		if env.Err() == nil {
 			out.Write(record)

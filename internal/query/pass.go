@@ -80,7 +80,7 @@ func Top(in Input, options Options, top TopOptions) (Result, error) {
 		if top.Ascending {
 			value.Number = value.Number.Neg()
 		}
-		return key{Group: c.key(groups), Rank: rank{value.Kind, value.Number}}, c.record(), true
+		return key{Group: c.key(groups).Short(), Rank: rank{value.Kind, value.Number}}, c.record(), true
 	}))), nil
 }
 
