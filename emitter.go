@@ -46,6 +46,7 @@ func newEmitter[I, K, V, O any](t *task.Task, job *checkedJob[I, K, V, O]) *Emit
 		return e
 	}
 	e.combiner = shuffle.NewCombiner(t.Runs(), job.keys, job.values, job.Combine)
+	e.combiner.Limit = int64(job.CombineLimit)
 	e.batch, e.clones = &e.combiner.Batch, job.values.Shares()
 	e.defers = !e.routed && !e.clones && !job.keys.Shares()
 	return e

@@ -19,6 +19,7 @@ type Group[K, V any] struct {
 	merger  *shuffle.Merger
 	order   shuffle.Order
 	combine func(*V, V)
+	limited bool // each entry is one combined value, and stays apart
 	shares  bool
 
 	first    []byte // the group's first key
@@ -109,11 +110,13 @@ func (g *Group[K, V]) next() bool {
 		if !g.takeEntry() {
 			return false
 		}
-		if g.encodedKey, g.newKey = g.merger.Key, true; g.combine != nil {
+		if g.encodedKey, g.newKey = g.merger.Key, true; g.combine != nil && !g.limited {
 			g.combineEntries()
 			return true
 		}
-		g.rest, g.left = g.merger.Values, g.merger.Weight
+		if g.rest, g.left = g.merger.Values, g.merger.Weight; g.limited {
+			g.left = 1
+		}
 	}
 	n, err := g.values.Decode(g.rest, &g.value)
 	if g.left--; err != nil || g.left == 0 && n != len(g.rest) {

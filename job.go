@@ -25,6 +25,10 @@ type Job[I, K, V, O any] struct {
 	// of times, so it must be associative and commutative. With a Combine, Reduce
 	// sees one value for each distinct key.
 	Combine func(acc *V, value V)
+	// CombineLimit is for a Combine whose values grow, such as lists. No more than
+	// so many pairs are merged into one value, and Reduce sees several values for
+	// a key, cut and ordered differently in each run.
+	CombineLimit int
 
 	// GroupBy names the leading fields of K that make a group.
 	// By default each distinct key is a group.

@@ -20,7 +20,7 @@ func (c *checkedJob[I, K, V, O]) reduce(t *task.Task, merger *shuffle.Merger) er
 		}
 	}
 	g := &Group[K, V]{
-		task: t, merger: merger, order: c.order, combine: c.Combine, shares: c.values.Shares(),
+		task: t, merger: merger, order: c.order, combine: c.Combine, limited: c.CombineLimit > 0, shares: c.values.Shares(),
 		firstKeys: c.keys.NewDecoder(), keys: c.keys.NewDecoder(), values: c.values.NewDecoder(),
 		first: make([]byte, 0, 64),
 	}

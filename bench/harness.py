@@ -52,6 +52,7 @@ class Contender:
 def race(contenders: dict[str, Contender], runs: int) -> dict[str, Timing]:
     """Run the contenders in turn. Return each one's median time and highest memory."""
     timings: dict[str, list[Timing]] = {name: [] for name in contenders}
+    next(iter(contenders.values())).run()  # brings the input into the page cache
     for _ in range(runs):
         for name, contender in contenders.items():
             timings[name].append(contender.run())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"math/bits"
 	"slices"
 	"strconv"
 )
@@ -119,27 +120,42 @@ func textError[T string | []byte](s T, cause error) error {
 // so that equal numbers give equal text.
 func (d Decimal) Append(dst []byte) []byte {
 	coef, scale, small := d.Parts()
-	start := len(dst) + btoi(d.Sign() < 0)
 	if small {
-		dst = strconv.AppendInt(dst, coef, 10)
-	} else {
-		dst = append(dst, d.form.big.Text(10)...)
+		return appendSmall(dst, coef, scale)
 	}
-	if scale == 0 {
+	start := len(dst) + btoi(d.Sign() < 0)
+	if dst = append(dst, d.form.big.Text(10)...); scale == 0 {
 		return dst
 	}
-	for len(dst)-start <= scale {
-		dst = slices.Insert(dst, start, '0')
+	dst = slices.Insert(dst, start, bytes.Repeat([]byte{'0'}, max(scale+1-(len(dst)-start), 0))...)
+	return bytes.TrimSuffix(bytes.TrimRight(slices.Insert(dst, len(dst)-scale, '.'), "0"), []byte{'.'})
+}
+
+// appendSmall writes its digits in place, from the last.
+func appendSmall(dst []byte, coef int64, scale int) []byte {
+	u := magnitude(coef)
+	for ; scale > 0 && u%10 == 0; scale-- {
+		u /= 10
 	}
-	point := len(dst) - scale
-	if fraction := bytes.TrimRight(dst[point:], "0"); len(fraction) > 0 {
-		return slices.Insert(dst[:point+len(fraction)], point, '.')
+	digits := bits.Len64(u) * 1233 >> 12 // log10 of 2 is about 1233/4096
+	digits = max(digits+btoi(u >= pow10[digits]), scale+1)
+	if coef < 0 {
+		dst = append(dst, '-')
 	}
-	return dst[:point]
+	start, n := len(dst), digits+btoi(scale > 0)
+	dst = slices.Grow(dst, n)[:start+n]
+	for i := range digits {
+		if n--; i == scale && scale > 0 {
+			dst[start+n] = '.'
+			n--
+		}
+		dst[start+n], u = '0'+byte(u%10), u/10
+	}
+	return dst
 }
 
 // String returns the text of [Decimal.Append].
-func (d Decimal) String() string { return string(d.Append(make([]byte, 0, 32))) }
+func (d Decimal) String() string { return string(d.Append(make([]byte, 0, 24))) }
 
 // AppendText is [Decimal.Append] as an [encoding.TextAppender].
 func (d Decimal) AppendText(dst []byte) ([]byte, error) { return d.Append(dst), nil }

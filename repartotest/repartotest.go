@@ -58,7 +58,7 @@ func withoutMap[I, K, V, O any](job reparto.Job[I, K, V, O]) reparto.Job[reparto
 			out.Emit(pair.Key, pair.Value)
 			return nil
 		},
-		Combine: job.Combine, GroupBy: job.GroupBy, Compare: job.Compare,
+		Combine: job.Combine, CombineLimit: job.CombineLimit, GroupBy: job.GroupBy, Compare: job.Compare,
 		Partitioner: job.Partitioner, Reducers: job.Reducers,
 		Reduce: job.Reduce, SetupReduce: job.SetupReduce, ParallelReduce: job.ParallelReduce,
 		Sides: job.Sides,

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -241,6 +242,16 @@ func AppendKeyText(dst, keys []byte) (text, rest []byte, err error) {
 }
 
 func appendUnshifted(dst, keys []byte) (text, rest []byte, err error) {
+	// Most texts are short, and end within two words.
+	if lo, hi := mem.Load16(keys); cap(dst)-len(dst) >= 16 {
+		n := bits.TrailingZeros64((lo-eachByte)&^lo&highBits) / 8
+		if n += n / 8 * (bits.TrailingZeros64((hi-eachByte)&^hi&highBits) / 8); n < min(len(keys), 16) {
+			room := dst[len(dst) : len(dst)+16]
+			binary.LittleEndian.PutUint64(room, lo-eachByte)
+			binary.LittleEndian.PutUint64(room[8:], hi-eachByte)
+			return dst[:len(dst)+n], keys[n+1:], nil
+		}
+	}
 	shifted, rest, found := bytes.Cut(keys, []byte{0})
 	if !found {
 		return dst, nil, errKey

@@ -108,7 +108,7 @@ type rowWriter struct {
 }
 
 func (g *grouping) newRowWriter(out *reparto.Output[table.Record]) *rowWriter {
-	w := &rowWriter{grouping: g, Env: g.scope.NewEnv(), out: out}
+	w := &rowWriter{grouping: g, Env: g.scope.NewEnv(), out: out, record: make(table.Record, 0, 256)}
 	w.Results = make([]expr.Value, len(g.scope.Aggregates))
 	return w
 }

@@ -78,43 +78,51 @@ func groupStreamed[S slots, P picks](g *grouping, newState func() state[S, P]) r
 	}.From(g.rows.source())
 }
 
-// A rankedValue is all that a row brings if the aggregates are its quantiles and count().
-type rankedValue struct {
-	Number decimal.Decimal
-	Kind   expr.Kind
+// rankedValues are all that rows bring if the aggregates are quantiles of one value, and count().
+type rankedValues struct {
+	Numbers agg.Numbers
+	Tally   int64 // the rows, and then two bits for the kinds of their values
 }
 
-// noRow is the Kind that makes a row of totals even for no input.
-const noRow = ^expr.Kind(0)
+func (v *rankedValues) merge(other rankedValues) {
+	v.Numbers.Merge(other.Numbers)
+	v.Tally = (v.Tally + other.Tally&^3) | other.Tally&3
+}
 
-// groupRanked is groupStreamed for that common case.
+// groupRanked is groupStreamed for that common case, in which values travel packed.
 func groupRanked(g *grouping) reparto.Source[table.Record] {
-	return reparto.Job[table.Row, expr.Key, rankedValue, table.Record]{
+	return reparto.Job[table.Row, expr.Key, rankedValues, table.Record]{
 		Name: "group",
-		SetupMap: func(out *reparto.Emitter[expr.Key, rankedValue]) (func(table.Row) error, error) {
+		SetupMap: func(out *reparto.Emitter[expr.Key, rankedValues]) (func(table.Row) error, error) {
 			c := g.newCursor(&out.Task)
-			if len(g.keys) == 0 {
-				out.Emit(nil, rankedValue{Kind: noRow})
+			if len(g.keys) == 0 { // there is a row of totals even for no input
+				out.Emit(nil, rankedValues{})
 			}
 			return func(row table.Row) error {
-				if c.start(row) {
-					if key, v := c.key(g.keys), c.Scalar(g.ranked[0]); c.Err() == nil {
-						out.Emit(key, rankedValue{v.Number, v.Kind})
-					}
+				if !c.start(row) {
+					return c.Err()
 				}
-				return c.Err()
+				switch key, v := c.key(g.keys), c.Scalar(g.ranked[0]); {
+				case c.Err() != nil:
+					return c.Err()
+				case v.Kind == expr.Missing:
+					out.Emit(key, rankedValues{Tally: 1 << 2})
+				default:
+					out.Emit(key, rankedValues{agg.NumberOf(v.Number), 1<<2 | int64(v.Kind)})
+				}
+				return nil
 			}, nil
 		},
-		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, rankedValue]) error, error) {
+		Combine:      (*rankedValues).merge,
+		CombineLimit: agg.NumbersLimit,
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, rankedValues]) error, error) {
 			w, t := g.newRowWriter(out), newTallies(&g.aggregates, &out.Task)
-			return func(group *reparto.Group[expr.Key, rankedValue]) error {
+			return func(group *reparto.Group[expr.Key, rankedValues]) error {
 				total := fixedState[[0]slot, [0]pick]()
 				t.reset()
 				for v := range group.Values() {
-					if v.Kind != noRow {
-						total.Rows++
-						t.addValue(0, v.Kind, v.Number)
-					}
+					total.Rows, t.kinds[0] = total.Rows+v.Tally>>2, t.kinds[0]|expr.Kind(v.Tally&3)
+					t.quantiles[0].AddAll(v.Numbers)
 				}
 				return total.finish(w, t, group.Key())
 			}, nil
@@ -156,17 +164,12 @@ func (t *tallies) addItem(item []byte) {
 }
 
 func (t *tallies) addRanked(values []byte) {
-	for i := range t.quantiles {
+	for i, q := range t.quantiles {
 		var v expr.Value
-		v, values = expr.CutValue(values)
-		t.addValue(i, v.Kind, v.Number)
-	}
-}
-
-func (t *tallies) addValue(i int, kind expr.Kind, number decimal.Decimal) {
-	if kind != expr.Missing {
-		t.kinds[i] |= kind
-		t.quantiles[i].Add(number)
+		if v, values = expr.CutValue(values); v.Kind != expr.Missing {
+			t.kinds[i] |= v.Kind
+			q.Add(v.Number)
+		}
 	}
 }
 

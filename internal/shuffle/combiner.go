@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"math"
 	"math/rand/v2"
 	"unsafe"
 
@@ -17,6 +18,8 @@ type Combiner[K, V any] struct {
 	// Busy is the index in the batch of the pair being encoded or combined, or -1.
 	// After a panic it tells which was at fault.
 	Busy int
+	// Limit, if not 0, is the most values that are merged into one entry.
+	Limit int64
 
 	store   *Store
 	writer  runWriter
@@ -68,17 +71,21 @@ func (c *Combiner[K, V]) AddEncoded(values []V) error {
 
 // merge combines each value into its entry, and seals the table if it is full.
 func (c *Combiner[K, V]) merge(entries []*entry[V], values []V) error {
-	values = values[:len(entries)]
+	values, limit := values[:len(entries)], min(uint64(c.Limit)-1, math.MaxInt64)
 	if !c.values.Fixed() {
 		c.measure(values)
 	}
 	for i, e := range entries {
-		if e.weight++; e.weight > 1 {
+		if uint64(e.weight)-1 < limit { // so neither new nor full
+			e.weight++
 			c.Busy = i
 			c.combine(&e.value, values[i])
-		} else {
-			e.value = values[i]
+			continue
 		}
+		if e.weight > 0 {
+			c.retire(e)
+		}
+		e.value, e.weight = values[i], 1
 	}
 	c.Busy = -1
 	if c.size()+c.growth > c.store.config.TableMemory {
@@ -86,6 +93,9 @@ func (c *Combiner[K, V]) merge(entries []*entry[V], values []V) error {
 	}
 	return nil
 }
+
+// retire copies a full entry to one that no slot leads to.
+func (c *Combiner[K, V]) retire(e *entry[V]) { *c.entry(c.add(0, 0)) = *e }
 
 // measure assumes that Combine keeps all that it is given. If it keeps less,
 // the table is only sealed sooner than it had to be.

@@ -1,6 +1,8 @@
 package census
 
 import (
+	"strings"
+
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/partition"
 	"github.com/reparto/reparto/stats"
@@ -17,6 +19,9 @@ type place struct {
 	Band                    uint8
 	District, Neighbourhood string
 }
+
+// String is how reports name the place.
+func (p place) String() string { return strings.TrimSuffix(p.District+", "+p.Neighbourhood, ", ") }
 
 // A count has its age with it, for the partitioner that looks at values.
 type count struct {
