@@ -54,29 +54,28 @@ func newEmitter[I, K, V, O any](t *task.Task, job *checkedJob[I, K, V, O]) *Emit
 
 // Emit adds a pair. The caller may reuse the memory of both afterwards.
 func (e *Emitter[K, V]) Emit(key K, value V) {
-	i := uint8(e.waiting)
-	e.waitingKeys[i], e.waitingValues[i], e.recordOf[i] = key, value, int32(e.inner.Record)
-	if !e.defers {
-		e.encode(&e.waitingKeys[i], &e.waitingValues[i])
-	} else if e.waiting++; e.waiting == shuffle.BatchLen {
-		e.flush()
-	}
-}
-
-func (e *Emitter[K, V]) encode(key *K, value *V) {
-	if e.routed {
-		e.route(key, value)
-	} else {
-		e.batch.Keys = e.keys.Append(e.batch.Keys, key)
-	}
-	if c := e.collector; c != nil {
-		if c.Values = e.values.Append(c.Values, value); c.Add() {
+	if e.defers {
+		i := uint8(e.waiting)
+		e.waitingKeys[i], e.waitingValues[i], e.recordOf[i] = key, value, int32(e.inner.Record)
+		if e.waiting++; e.waiting == shuffle.BatchLen {
 			e.flush()
 		}
 		return
 	}
-	if e.clones {
-		*value = e.values.Clone(value)
+	if e.routed {
+		e.route(key, value)
+	} else {
+		e.batch.Keys = e.keys.Append(e.batch.Keys, &key)
+	}
+	if c := e.collector; c != nil {
+		if c.Values = e.values.Append(c.Values, &value); c.Add() {
+			e.flush()
+		}
+		return
+	}
+	i := uint8(e.waiting)
+	if e.waitingValues[i], e.recordOf[i] = value, int32(e.inner.Record); e.clones {
+		e.waitingValues[i] = e.values.Clone(&e.waitingValues[i])
 	}
 	if e.waiting++; e.batch.EndKey() {
 		e.flush()
@@ -84,11 +83,11 @@ func (e *Emitter[K, V]) encode(key *K, value *V) {
 }
 
 // route adds the key, after its partition if that depends on more than its group.
-func (e *Emitter[K, V]) route(key *K, value *V) {
+func (e *Emitter[K, V]) route(key K, value V) {
 	t := e.inner
 	if sample := t.Work.Sample; sample != nil {
 		start := len(e.batch.Keys)
-		e.batch.Keys = e.keys.Append(e.batch.Keys, key)
+		e.batch.Keys = e.keys.Append(e.batch.Keys, &key)
 		if draw := e.draw(); sample.Wants(draw) {
 			sample.Add(draw, e.order.Group(e.batch.Keys[start:]))
 		}
@@ -97,10 +96,10 @@ func (e *Emitter[K, V]) route(key *K, value *V) {
 	var partition int
 	if reducers := t.Work.Reducers(); e.rule.Random {
 		partition = route.Scale(e.draw(), reducers)
-	} else if partition = e.rule.Func(*key, *value, reducers); partition < 0 || partition >= reducers {
-		t.Abort(t.Blame(fmt.Errorf("the partitioner chose %d for the key %v, and the reducers are 0 to %d", partition, *key, reducers-1)))
+	} else if partition = e.rule.Func(key, value, reducers); partition < 0 || partition >= reducers {
+		t.Abort(t.Blame(fmt.Errorf("the partitioner chose %d for the key %v, and the reducers are 0 to %d", partition, key, reducers-1)))
 	}
-	e.batch.Keys = e.keys.Append(shuffle.AppendTag(e.batch.Keys, partition), key)
+	e.batch.Keys = e.keys.Append(shuffle.AppendTag(e.batch.Keys, partition), &key)
 }
 
 func (e *Emitter[K, V]) draw() uint64 {

@@ -53,7 +53,18 @@ func (n Numbers) packed() []byte {
 }
 
 // Merge adds the numbers of other. Copies of n that were made before must not be used again.
-func (n *Numbers) Merge(other Numbers) { *n = numbersIn(other.appendTo(n.packed())) }
+func (n *Numbers) Merge(other Numbers) {
+	const longest = 1 + binary.MaxVarintLen64 // of a small decimal's encoding
+	if n.data != nil && n.b-n.a >= longest && other.data == nil && other.b > 0 {
+		n.a = int64(len(decimal.New(other.a, int(other.b-1)).AppendValue(unsafe.Slice(n.data, n.b)[:n.a])))
+		return
+	}
+	packed := n.packed()
+	if cap(packed)-len(packed) < longest { // grow fast: each move also leaves garbage
+		packed = slices.Grow(packed, min(3*len(packed), 16<<10)+longest)
+	}
+	*n = numbersIn(other.appendTo(packed))
+}
 
 // Immutable spares Emit a deep copy: what [NumberOf] returns shares no memory.
 func (Numbers) Immutable() {}

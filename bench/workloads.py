@@ -108,6 +108,19 @@ BY_PAGE = Workload(
     lambda pl, t, _: t.group_by("page").agg(pl.len(), pl.col("amount").sum().round(2)).sort("page"),
 )
 
+
+def best_of_each_page(column: str) -> Workload:
+    return Workload(
+        "events.csv",
+        f"top -g page --by {column} -n 3 -s page,id {{t}}",
+        f"SELECT page, id FROM {{t}} QUALIFY rank() OVER (PARTITION BY page ORDER BY {column} DESC) <= 3"
+        f" ORDER BY page, {column} DESC, id",
+        lambda pl, t, _: t.filter(pl.col(column) >= pl.col(column).top_k(3).min().over("page"))
+        .sort(["page", column, pl.col("id").alias("tie")], descending=[False, True, False])
+        .select("page", "id"),
+    )
+
+
 MORE = {
     "join": as_typed(
         Workload(
@@ -117,15 +130,7 @@ MORE = {
             lambda pl, t, pages: t.join(pl.scan_csv(pages), on="page").sort("page", "id"),
         )
     ),
-    "top": Workload(
-        "events.csv",
-        "top -g page --by id -n 3 -s page,id {t}",
-        "SELECT page, unnest(max(id, 3)) id FROM {t} GROUP BY page ORDER BY page, id DESC",
-        lambda pl, t, _: t.group_by("page")
-        .agg(pl.col("id").top_k(3))
-        .explode("id")
-        .sort("page", "id", descending=[False, True]),
-    ),
+    "top": best_of_each_page("amount"),
     "distinct": Workload(
         "events.csv",
         "distinct -s user {t}",
@@ -191,6 +196,7 @@ SHAPES = {
     ),
     "sorted input": ordered("sorted.csv"),
     "reversed input": ordered("reversed.csv"),
+    "rising ranks, top": best_of_each_page("id"),
     "10,000 files": replace(
         BY_PAGE,
         input="events.split",

@@ -121,8 +121,6 @@ func (c *column) readNumbers() []scan.Number {
 
 const anyMark = scan.HasPoint | scan.HasComma | scan.ThreeAfterPoint | scan.ThreeAfterComma
 
-func decimalOf(n scan.Number) decimal.Decimal { return decimal.New(n.Digits(), n.Places()) }
-
 // tryNumber reads a cell that may well be no number.
 func (c *column) tryNumber(row int, text []byte) (decimal.Decimal, bool) {
 	number, shown, ok := cell.TryNumber(text, c.mark)

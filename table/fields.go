@@ -109,7 +109,7 @@ func storeDecimals(numbers []scan.Number, hard scan.Number, values vector[decima
 		if n&hard != 0 {
 			return i
 		}
-		*values.at(i), *valid.at(i) = decimalOf(n), n&scan.Empty == 0
+		*values.at(i), *valid.at(i) = decimal.New(n.Digits(), n.Places()), n&scan.Empty == 0
 	}
 	return len(numbers)
 }

@@ -29,6 +29,7 @@ type interner struct {
 	arena   mem.Strings
 	lookups int // since the table was last emptied
 	resting int
+	wide    bool // some cell has had more than two words
 }
 
 type entry struct {
@@ -60,7 +61,11 @@ func (in *interner) read(c *column, dst vector[string], bad func(row int, err er
 		return
 	}
 
-	for row := in.readKnown(c, dst, 0); row < len(c.spans); row = in.readKnown(c, dst, row+1) {
+	readKnown := (*interner).readKnown
+	if !in.wide {
+		readKnown = (*interner).readNarrow
+	}
+	for row := readKnown(in, c, dst, 0); row < len(c.spans); row = readKnown(in, c, dst, row+1) {
 		*dst.at(row) = in.find(c, row, bad)
 	}
 	if in.lookups += len(c.spans); len(in.entries) >= internedCount {
@@ -87,6 +92,25 @@ func (in *interner) readKnown(c *column, dst vector[string], row int) int {
 		w0, w1, w2, w3 := scan.Word(text, at)&mask[0], scan.Word(text, at+8)&mask[1], scan.Word(text, at+16)&mask[2], scan.Word(text, at+24)&mask[3]
 		e := &entries[slots[slotOf(w0, w1, w2, w3)]]
 		if (e.words[0]^w0)|(e.words[1]^w1)|(e.words[2]^w2)|(e.words[3]^w3)|(e.length^uint64(n)) != 0 {
+			break
+		}
+		*dst.at(row) = e.value
+	}
+	return row
+}
+
+// readNarrow is readKnown for cells of up to two words.
+func (in *interner) readNarrow(c *column, dst vector[string], row int) int {
+	text, spans, slots, entries := c.text, c.spans, in.slots, in.entries
+	for ; row < len(spans); row++ {
+		at, n := spans[row].Start, spans[row].End-spans[row].Start
+		if n > 16 {
+			in.wide = true
+			break
+		}
+		w0, w1 := scan.Word(text, at)&keep[n][0], scan.Word(text, at+8)&keep[n][1]
+		e := &entries[slots[slotOf(w0, w1, 0, 0)]]
+		if (e.words[0]^w0)|(e.words[1]^w1)|(e.length^uint64(n)) != 0 {
 			break
 		}
 		*dst.at(row) = e.value

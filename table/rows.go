@@ -84,7 +84,7 @@ func (c *column) short(row int) scan.Number {
 func (r Row) Number(i int) (decimal.Decimal, bool, error) {
 	c := &r.batch.columns[i]
 	if s := c.short(r.n); s&(c.unproven|scan.Other) == 0 {
-		return decimalOf(s), s&scan.Empty == 0, nil
+		return decimal.New(s.Digits(), s.Places()), s&scan.Empty == 0, nil
 	}
 	text := r.Text(i)
 	if c.missing(text) {
@@ -99,7 +99,7 @@ func (r Row) Number(i int) (decimal.Decimal, bool, error) {
 func (r Row) TryNumber(i int) (decimal.Decimal, bool) {
 	c := &r.batch.columns[i]
 	if s := c.short(r.n); s&(c.unproven|scan.Other) == 0 {
-		return decimalOf(s), s&scan.Empty == 0
+		return decimal.New(s.Digits(), s.Places()), s&scan.Empty == 0
 	}
 	if text := r.Text(i); !c.missing(text) {
 		return c.tryAmount(r.n, text)
@@ -153,7 +153,9 @@ func (c *column) blame(err error) error {
 // a number or date as its file writes them.
 // Files that read one spelling in two ways would not agree on its key, and so fail the run.
 func (r Row) AppendKey(dst []byte, i int) []byte {
-	r.batch.columns[i].keyed = true
+	if c := &r.batch.columns[i]; !c.keyed {
+		c.keyed = true
+	}
 	return r.AppendSortKey(dst, i)
 }
 
@@ -175,7 +177,7 @@ func (r Row) AppendSortKey(dst []byte, i int) []byte {
 	text := c.text[span.Start:span.End]
 	if len(text) > 0 && len(text) <= 8 && text[0]-'1' < 9 {
 		if s := c.short(r.n); s&(c.unproven|scan.Other|scan.Empty|scan.HasComma|scan.ThreeAfterComma) == 0 {
-			return append(decimalOf(s).AppendKey(append(dst, keyNumber)), byte(s.Places()))
+			return append(decimal.New(s.Digits(), s.Places()).AppendKey(append(dst, keyNumber)), byte(s.Places()))
 		}
 	}
 	if text = cell.Trim(text); mayBeValue(text) {

@@ -3,16 +3,15 @@ package csv
 import (
 	"bytes"
 	"math"
-	"regexp"
 
 	"github.com/reparto/reparto/internal/scan"
 )
 
 var (
-	noteLabel = regexp.MustCompile(`(?i)^(((data )?sources?|(foot)?notes?|fuentes?|notas?|\w+ flags)( ?\d+)? ?:|special values?:?$|\(\d+ (rows?|filas?)[\pL ]*\)$)`)
+	noteLabel = lazy(`(?i)^(((data )?sources?|(foot)?notes?|fuentes?|notas?|\w+ flags)( ?\d+)? ?:|special values?:?$|\(\d+ (rows?|filas?)[\pL ]*\)$)`)
 	// legendKey matches the flags that Eurostat explains below its tables.
-	legendKey = regexp.MustCompile(`^(:|[a-z]{1,3})$`)
-	noteMark  = regexp.MustCompile("^([*#©†]|\\(\\w\\)|\\(\\*+\\)|```)")
+	legendKey = lazy(`^(:|[a-z]{1,3})$`)
+	noteMark  = lazy("^([*#©†]|\\(\\w\\)|\\(\\*+\\)|```)")
 )
 
 // An ending is the last rows of a file.
@@ -79,10 +78,10 @@ func (s *shape) firstRow(lines []byte) int {
 func (s *shape) mayBeNote(r row) bool {
 	first, short := r.cells[0], len(r.cells) < len(s.names)
 	if len(s.names) == 1 { // any text could be a row
-		return noteLabel.Match(first) || bytes.Equal(first, fence)
+		return noteLabel().Match(first) || bytes.Equal(first, fence)
 	}
-	legend := r.used == 2 && len(s.names) > 2 && legendKey.Match(first) && !isValue(r.cells[1])
-	return !r.broken && (r.used <= 1 && !isValue(first) || legend || noteLabel.Match(first) || short && (noteMark.Match(first) || isProse(first, 2)))
+	legend := r.used == 2 && len(s.names) > 2 && legendKey().Match(first) && !isValue(r.cells[1])
+	return !r.broken && (r.used <= 1 && !isValue(first) || legend || noteLabel().Match(first) || short && (noteMark().Match(first) || isProse(first, 2)))
 }
 
 // findNotes returns the first of the last rows that is plainly no row of the
@@ -99,7 +98,7 @@ func (s *shape) findNotes(rows []row) int {
 	words, labels, marks := 0, false, false // what the first column has held so far
 	for i, r := range rows {
 		first, short, apart := r.cells[0], len(r.cells) < len(s.names), r.afterBlank && !spaced
-		labelled, marked := noteLabel.Match(first), noteMark.Match(first)
+		labelled, marked := noteLabel().Match(first), noteMark().Match(first)
 		var note bool
 		switch {
 		case i < from:

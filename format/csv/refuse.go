@@ -2,12 +2,11 @@ package csv
 
 import (
 	"math/bits"
-	"regexp"
 
 	"github.com/reparto/reparto/internal/blocks"
 )
 
-var markup = regexp.MustCompile(`(?i)^\s*(<!doctype html|<html[\s>]|<table[\s>]|<\?xml\s)`)
+var markup = lazy(`(?i)^\s*(<!doctype html|<html[\s>]|<table[\s>]|<\?xml\s)`)
 
 // refuseOthers names what a file is, if it is no table. It lets through the odd
 // control character, such as a NUL that pads a cell, but not the many kinds that
@@ -24,7 +23,7 @@ func (f Format) refuseOthers(head []byte) error {
 	switch {
 	case bits.OnesCount32(kinds) >= 4 || len(head) > 0 && head[0] == 0:
 		return blocks.Unreadable("binary, not text; if it holds a table, name its format with --input-format")
-	case f.Skip == 0 && markup.Match(head):
+	case f.Skip == 0 && markup().Match(head):
 		return blocks.Unreadable("a web page or XML, as a failed download leaves; get the table as CSV")
 	}
 	return nil

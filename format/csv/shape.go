@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -90,7 +89,7 @@ func wholeLines(head []byte, whole bool) []byte {
 // fence surrounds a table that was copied from Markdown.
 var fence = []byte("```")
 
-var comment = regexp.MustCompile(`^#[# \r\n]`)
+var comment = lazy(`^#[# \r\n]`)
 
 // preamble passes the lines to skip, comments and a sep= line. It returns where the
 // rest starts, and the separators that it may have, the likeliest to be meant first.
@@ -108,7 +107,7 @@ func (f Format) preamble(lines []byte, start int, whole bool) (int, []byte) {
 	}
 	if f.Skip == 0 {
 		end, comments := start, 0
-		for ; end < len(lines) && comment.Match(lines[end:min(end+2, len(lines))]); comments++ {
+		for ; end < len(lines) && comment().Match(lines[end:min(end+2, len(lines))]); comments++ {
 			end = next(end)
 		}
 		if comments > 1 && (end < len(lines) || !whole) { // one alone may be a header: "# of days,month"

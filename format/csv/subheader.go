@@ -2,7 +2,6 @@ package csv
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,11 +48,11 @@ func (s *shape) findSubheader(rows []row, stacked bool, lines []byte) (sub subhe
 	return sub, true
 }
 
-var rule = regexp.MustCompile(`^(:?--[-+]*:?)?$`)
+var rule = lazy(`^(:?--[-+]*:?)?$`)
 
 // isRule reports whether a row is the line that SQL shells and Markdown draw.
 func isRule(r row) bool {
-	return !slices.ContainsFunc(r.cells, func(text []byte) bool { return !rule.Match(text) }) &&
+	return !slices.ContainsFunc(r.cells, func(text []byte) bool { return !rule().Match(text) }) &&
 		slices.ContainsFunc(r.cells, func(text []byte) bool { return len(text) > 2 })
 }
 
@@ -89,10 +88,10 @@ func stack(upper, lower row, width int) []string {
 	return names
 }
 
-var unitOfMeasure = regexp.MustCompile(`^(\(\D.*\)|\[\D.*\]|[%$€£]|[°º][CF]?|\pL{1,4}/\pL{1,4}[23²³]?|[kmµμ]?[gm][23²³]?|pp[mb]|EUR|USD)$`)
+var unitOfMeasure = lazy(`^(\(\D.*\)|\[\D.*\]|[%$€£]|[°º][CF]?|\pL{1,4}/\pL{1,4}[23²³]?|[kmµμ]?[gm][23²³]?|pp[mb]|EUR|USD)$`)
 
 // notAvailable matches the ways to say so that look like units.
-var notAvailable = regexp.MustCompile(`(?i)^[(\[]?([ns]/[acd]|ns/nc|na|null|none|blank|empty|missing|unknown)[)\]]?$`)
+var notAvailable = lazy(`(?i)^[(\[]?([ns]/[acd]|ns/nc|na|null|none|blank|empty|missing|unknown)[)\]]?$`)
 
 // isUnits reports whether the first row gives the units of the rows below: it
 // has a unit above numbers, perhaps dashes, and nothing above some column that
@@ -119,7 +118,7 @@ func countUnits(rows []row) (units, dashes int, only bool) {
 			if holds(rows[1:], column, isNumber) {
 				dashes++
 			}
-		case !isValue(text) && unitOfMeasure.Match(text) && !notAvailable.Match(text) && holds(rows[1:], column, isNumber):
+		case !isValue(text) && unitOfMeasure().Match(text) && !notAvailable().Match(text) && holds(rows[1:], column, isNumber):
 			units++
 		default:
 			return 0, 0, false

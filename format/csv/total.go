@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/reparto/reparto/internal/cell"
 )
 
 var (
-	totalLabel = regexp.MustCompile(`(?i)^((grand |gran |sub ?)?totals?|totales|total general|suma?( total)?|summe|gesamt) ?:?$`)
+	totalLabel = lazy(`(?i)^((grand |gran |sub ?)?totals?|totales|total general|suma?( total)?|summe|gesamt) ?:?$`)
 	// summaryLabel matches what may as well be a name: Total Energies, Media.
-	summaryLabel = regexp.MustCompile(`(?i)\b(totals?|totales|sum|suma|saldo|balance|average|mean|media|promedio|overall|all)\b`)
+	summaryLabel = lazy(`(?i)\b(totals?|totales|sum|suma|saldo|balance|average|mean|media|promedio|overall|all)\b`)
 
 	errMaybeTotal = errors.New("the last row may be a total of the rows above, or of some of them; " +
 		"pass --keep-footer if it is data, or else remove it or set it aside with --rejects")
@@ -27,7 +26,7 @@ func labelOf(r row) int {
 // mayBeTotal is a quick test that every total passes.
 func mayBeTotal(r row) bool {
 	label := labelOf(r)
-	return label < 0 && len(r.cells[0]) == 0 || label >= 0 && summaryLabel.Match(r.cells[label])
+	return label < 0 && len(r.cells[0]) == 0 || label >= 0 && summaryLabel().Match(r.cells[label])
 }
 
 // A verdict says what the last row of a table is.
@@ -72,7 +71,7 @@ func (e *ending) judge(r row, above []row) verdict {
 	if slices.ContainsFunc(slices.Concat(e.first, above), func(other row) bool { return bytes.EqualFold(other.at(label), name) }) {
 		return data // a category, as in Men, Women, Total
 	}
-	plain := totalLabel.Match(name)
+	plain := totalLabel().Match(name)
 	saysTotal := plain || bytes.Contains(bytes.ToLower(name), []byte("total"))
 	apart := r.afterBlank && !doubleSpaced(above)
 	misplaced := !slices.ContainsFunc(above, func(other row) bool { return !isValue(other.at(label)) })

@@ -49,22 +49,37 @@ func Read(measure string, options table.Options, paths ...string) reparto.Source
 	return reparto.Read(table.Structs[Reading](options), paths...)
 }
 
-// isMeasurement reports whether a reading has a value, and counts it if not.
-func isMeasurement(r *Reading, task *reparto.Task) (bool, error) {
-	if r.Value.Valid && r.Province != "" {
-		return true, nil
-	}
-	return false, skip(r, task)
+// A screen keeps out the readings that have no value, and counts them.
+type screen struct {
+	task  *reparto.Task
+	empty int64 // a third of all readings are, so they are counted here
 }
 
-func skip(r *Reading, task *reparto.Task) error {
+func newScreen(task *reparto.Task) *screen {
+	s := &screen{task: task}
+	task.Cleanup(func() error {
+		task.Count(stats.Skipped+"rows with no measurement", s.empty)
+		return nil
+	})
+	return s
+}
+
+func (r *Reading) isMeasurement() bool { return r.Value.Valid && r.Province != "" }
+
+func (s *screen) skip(r *Reading) error {
+	if !r.Value.Valid && r.Value.Text == "" {
+		s.empty++
+		return nil
+	}
+	return s.skipOdd(r)
+}
+
+func (s *screen) skipOdd(r *Reading) error {
 	switch text := r.Value.Text; {
 	case r.Value.Valid:
 		return reparto.Reject("PROVINCIA", errors.New("the cell is empty; name the province, or set the row aside with --rejects"))
-	case text == "":
-		task.Count(stats.Skipped+"rows with no measurement", 1)
 	case isProse(text):
-		task.Count(stats.Skipped+"rows with a note in place of the measurement", 1)
+		s.task.Count(stats.Skipped+"rows with a note in place of the measurement", 1)
 	default:
 		return reparto.Reject("", fmt.Errorf("the measurement %q is not a number; correct it, or set the row aside with --rejects", text))
 	}

@@ -20,10 +20,10 @@ func Means(readings reparto.Source[Reading]) reparto.Source[Mean] {
 	return reparto.Job[Reading, string, agg.Mean, Mean]{
 		Name: "air mean",
 		SetupMap: func(out *reparto.Emitter[string, agg.Mean]) (func(Reading) error, error) {
-			names := map[string]string{}
+			names, screen := map[string]string{}, newScreen(&out.Task)
 			return func(r Reading) error {
-				if ok, err := isMeasurement(&r, &out.Task); !ok {
-					return err
+				if !r.isMeasurement() {
+					return screen.skip(&r)
 				}
 				name, known := names[r.Province]
 				if !known {

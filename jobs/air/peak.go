@@ -24,12 +24,15 @@ type yearProvince struct {
 func Peaks(readings reparto.Source[Reading]) reparto.Source[Peak] {
 	return reparto.Job[Reading, yearProvince, decimal.Decimal, Peak]{
 		Name: "air peak",
-		Map: func(r Reading, out *reparto.Emitter[yearProvince, decimal.Decimal]) error {
-			ok, err := isMeasurement(&r, &out.Task)
-			if ok {
+		SetupMap: func(out *reparto.Emitter[yearProvince, decimal.Decimal]) (func(Reading) error, error) {
+			screen := newScreen(&out.Task)
+			return func(r Reading) error {
+				if !r.isMeasurement() {
+					return screen.skip(&r)
+				}
 				out.Emit(yearProvince{r.Year, r.Province}, r.Value.Value)
-			}
-			return err
+				return nil
+			}, nil
 		},
 		Combine: agg.MaxDecimal,
 		GroupBy: []string{"Year"},

@@ -10,9 +10,9 @@ type AgeCount = reparto.Pair[int, int64]
 
 // RowsByAge counts the rows of each age that the query includes, youngest first.
 func RowsByAge(files Files, q Query) reparto.Source[AgeCount] {
-	return reparto.Job[row, int, int64, AgeCount]{
+	return reparto.Job[row[struct{}], int, int64, AgeCount]{
 		Name: "census ages",
-		Map: func(r row, out *reparto.Emitter[int, int64]) error {
+		Map: func(r row[struct{}], out *reparto.Emitter[int, int64]) error {
 			// The job that counts people is the one to report a bad age.
 			if age, err := r.age(); err == nil && q.includes(age) {
 				out.Emit(age, 1)
@@ -21,7 +21,7 @@ func RowsByAge(files Files, q Query) reparto.Source[AgeCount] {
 		},
 		Combine:  reparto.Add[int64],
 		Reducers: 1,
-	}.From(files.read("District", "Neighbourhood", "SpanishMen", "SpanishWomen", "ForeignMen", "ForeignWomen"))
+	}.From(read[struct{}](files, "District", "Neighbourhood", "SpanishMen", "SpanishWomen", "ForeignMen", "ForeignWomen"))
 }
 
 // EvenBands returns the [Query.Bands] that share the rows most evenly among

@@ -20,9 +20,9 @@ const (
 
 // A row counts the people of one age in one census section. The publisher
 // writes 0 as an empty cell.
-type row struct {
+type row[N any] struct {
 	District      string              `col:"DESC_DISTRITO"`
-	Neighbourhood string              `col:"DESC_BARRIO"`
+	Neighbourhood N                   `col:"DESC_BARRIO"`
 	Age           table.OrText[uint8] `col:"COD_EDAD_INT"`
 	SpanishMen    uint32              `col:"EspanolesHombres,zero"`
 	SpanishWomen  uint32              `col:"EspanolesMujeres,zero"`
@@ -30,7 +30,7 @@ type row struct {
 	ForeignWomen  uint32              `col:"ExtranjerosMujeres,zero"`
 }
 
-func (r *row) people() int64 {
+func (r *row[N]) people() int64 {
 	return int64(r.SpanishMen) + int64(r.SpanishWomen) + int64(r.ForeignMen) + int64(r.ForeignWomen)
 }
 
@@ -39,7 +39,7 @@ var andOver = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // age reads "100 o +" as 100.
-func (r *row) age() (int, error) {
+func (r *row[N]) age() (int, error) {
 	if r.Age.Valid {
 		return int(r.Age.Value), nil
 	}
@@ -62,10 +62,10 @@ type Files struct {
 }
 
 // read leaves out the named fields. They stay zero, and their cells may be anything.
-func (f Files) read(without ...string) reparto.Source[row] {
+func read[N any](f Files, without ...string) reparto.Source[row[N]] {
 	f.Options.Rename = map[string]string{}
 	for _, field := range without {
 		f.Options.Rename[field] = "-"
 	}
-	return reparto.Read(table.Structs[row](f.Options), f.Paths...)
+	return reparto.Read(table.Structs[row[N]](f.Options), f.Paths...)
 }

@@ -15,13 +15,21 @@ type Total struct {
 	People                        int64
 }
 
-type place struct {
-	Band                    uint8
-	District, Neighbourhood string
+// A place has its Neighbourhood as a string, or as struct{} where that is not
+// wanted: a key of up to four words is passed in registers.
+type place[N any] struct {
+	Band          uint8
+	District      string
+	Neighbourhood N
+}
+
+func (p place[N]) neighbourhood() string {
+	name, _ := any(p.Neighbourhood).(string)
+	return name
 }
 
 // String is how reports name the place.
-func (p place) String() string { return strings.TrimSuffix(p.District+", "+p.Neighbourhood, ", ") }
+func (p place[N]) String() string { return strings.TrimSuffix(p.District+", "+p.neighbourhood(), ", ") }
 
 // A count has its age with it, for the partitioner that looks at values.
 type count struct {
@@ -34,10 +42,21 @@ func Totals(files Files, q Query) reparto.Source[Total] {
 	if err := q.Check(); err != nil {
 		return reparto.Failed[Total](err)
 	}
+	totals := totalsBy[struct{}]
+	if q.ByNeighbourhood {
+		totals = totalsBy[string]
+	}
+	if q.Top > 0 {
+		return largest(totals(files, q), q.Top)
+	}
+	return totals(files, q)
+}
+
+func totalsBy[N string | struct{}](files Files, q Query) reparto.Source[Total] {
 	needsAge := q.needsAge()
-	totals := reparto.Job[row, place, count, Total]{
+	return reparto.Job[row[N], place[N], count, Total]{
 		Name: "census",
-		Map: func(r row, out *reparto.Emitter[place, count]) (err error) {
+		Map: func(r row[N], out *reparto.Emitter[place[N], count]) (err error) {
 			var age, band int
 			if needsAge {
 				if age, err = r.age(); err != nil {
@@ -48,43 +67,39 @@ func Totals(files Files, q Query) reparto.Source[Total] {
 					return nil
 				}
 			}
-			out.Emit(place{uint8(band), r.District, r.Neighbourhood}, count{r.people(), uint8(age)})
+			out.Emit(place[N]{uint8(band), r.District, r.Neighbourhood}, count{r.people(), uint8(age)})
 			return nil
 		},
 		Combine:     func(acc *count, c count) { *acc = count{acc.People + c.People, max(acc.Age, c.Age)} },
-		Partitioner: q.partitioner(),
-		Reduce: func(group *reparto.Group[place, count], out *reparto.Output[Total]) error {
+		Partitioner: partitioner[N](q),
+		Reduce: func(group *reparto.Group[place[N], count], out *reparto.Output[Total]) error {
 			at := group.Key()
-			out.Write(Total{q.bandName(int(at.Band)), at.District, at.Neighbourhood, group.Value().People})
+			out.Write(Total{q.bandName(int(at.Band)), at.District, at.neighbourhood(), group.Value().People})
 			return nil
 		},
-	}.From(files.read(q.unread()...))
-	if q.Top > 0 {
-		return largest(totals, q.Top)
-	}
-	return totals
+	}.From(read[N](files, q.unread()...))
 }
 
-func (q Query) partitioner() partition.Partitioner[place, count] {
+func partitioner[N any](q Query) partition.Partitioner[place[N], count] {
 	switch q.Partitioner {
 	case "age":
 		limits := []int{25, 50, 75}
-		return partition.ByValue(partition.Merge, func(_ place, c count, reducers int) int {
+		return partition.ByValue(partition.Merge, func(_ place[N], c count, reducers int) int {
 			return bandOf(limits, int(c.Age)) % reducers
 		})
 	case "random":
-		return partition.Random[place, count](partition.Merge, 1)
+		return partition.Random[place[N], count](partition.Merge, 1)
 	case "balanced":
-		return partition.Balanced[place, count]()
+		return partition.Balanced[place[N], count]()
 	}
 	if q.Bands == nil {
-		return partition.Hash[place, count]()
+		return partition.Hash[place[N], count]()
 	}
-	starts := make([]place, len(q.Bands))
+	starts := make([]place[N], len(q.Bands))
 	for i := range starts {
 		starts[i].Band = uint8(i + 1)
 	}
-	return partition.Ranges[place, count](starts...)
+	return partition.Ranges[place[N], count](starts...)
 }
 
 type bySize struct {
