@@ -106,7 +106,10 @@ class Suites:
         sizes = f"{self.mb:g} MB", "Memory", f"{large:g} MB", "Memory"
         header(f"With --memory {BUDGET}", "Workload", *sizes, "Time per byte")
         for name in self.chosen(SIX):
-            a, b = (self.bench.ours(name, mb, "--memory", BUDGET).run() for mb in (self.mb, large))
+            once = self.bench.ours(name, self.mb, "--memory", BUDGET)
+            a = race({"once": once}, 1)["once"]
+            once.command += [self.bench.input(ALL[name].input, self.mb)] * 9
+            b = once.run()
             figures = (text for t in (a, b) for text in (seconds(t), f"{t.megabytes:.0f} MiB"))
             row(name, *figures, f"{b.seconds / 10 / a.seconds:.2f}x")
 
@@ -133,7 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, prog="bench/run")
     parser.add_argument("suites", nargs="*", default=SUITES[:2], help=f"all, or any of {', '.join(SUITES)}")
     parser.add_argument("--only", action="append", default=[], choices=ALL, metavar="WORKLOAD")
-    parser.add_argument("--mb", type=float, default=1000, help="the inputs' size; budget also uses ten times that")
+    parser.add_argument("--mb", type=float, default=1000, help="the inputs' size; budget also reads each ten times")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the inputs for the next run")

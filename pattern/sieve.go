@@ -15,7 +15,7 @@ import (
 type sieve struct {
 	n       int
 	ties    bool // a pair whose key equals the n'th is not beaten
-	slots   []contenders
+	slots   []slot
 	memory  int64 // what the slots may grow by
 	room    int64 // what is left of that
 	release func(*contender)
@@ -53,31 +53,43 @@ func (c *contender) beats(d *contender) bool {
 // contenders are those of one group. Once there are n they are a heap, with the worst first.
 type contenders []contender
 
+// A slot is one cache line. It has a copy of the worst key, if that is short and
+// there are n contenders, which turns most pairs away without a look at them.
+type slot struct {
+	best     contenders
+	floorLen uint8
+	floor    [39]byte
+}
+
 func newSieve(n int, ties bool, memory int64, release func(*contender)) *sieve {
-	const mostSlots, bytesPerSlot = 1 << 17, 256
-	slots := make([]contenders, min(max(memory/bytesPerSlot, 1), mostSlots))
+	const mostSlots, bytesPerSlot = 1 << 16, 256
+	slots := make([]slot, min(max(memory/bytesPerSlot, 1), mostSlots))
 	return &sieve{n: n, ties: ties, slots: slots, memory: memory, room: memory, release: release}
 }
 
 // slotFor returns the contenders of c's group, or nil if they beat it. It reads only c's key.
-func (s *sieve) slotFor(c *contender) *contenders {
+func (s *sieve) slotFor(c *contender) *slot {
 	group := c.pair[:c.groupLen]
-	slot := &s.slots[xxh3.Hash(group)>>32*uint64(len(s.slots))>>32]
-	if len(*slot) == 0 {
-		return slot
+	at := &s.slots[xxh3.Hash(group)>>32*uint64(len(s.slots))>>32]
+	if floor := at.floor[:at.floorLen]; len(floor) > len(group) && bytes.HasPrefix(floor, group) && bytes.Compare(c.key(), floor) > 0 {
+		return nil
 	}
-	switch worst := &(*slot)[0]; {
+	if len(at.best) == 0 {
+		return at
+	}
+	switch worst := &at.best[0]; {
 	case !bytes.Equal(worst.pair[:worst.groupLen], group):
-		s.empty(slot)
-	case len(*slot) == s.n:
+		s.empty(at)
+	case len(at.best) == s.n:
 		if order := bytes.Compare(c.key(), worst.key()); order > 0 || order == 0 && !s.ties && !c.at.before(worst.at) {
 			return nil
 		}
 	}
-	return slot
+	return at
 }
 
-func (s *sieve) add(slot *contenders, c *contender) {
+func (s *sieve) add(at *slot, c *contender) {
+	slot := &at.best
 	switch best := *slot; {
 	case len(best) < s.n:
 		if len(best) == cap(best) {
@@ -100,6 +112,9 @@ func (s *sieve) add(slot *contenders, c *contender) {
 		}
 		s.store(worst, c)
 		best.sink(0)
+	}
+	if at.floorLen = 0; len(at.best) == s.n && at.best[0].keyLen <= len(at.floor) {
+		at.floorLen = uint8(copy(at.floor[:], at.best[0].key()))
 	}
 	if s.room < 0 {
 		s.flush()
@@ -137,19 +152,19 @@ func (h contenders) sink(i int) {
 	}
 }
 
-func (s *sieve) empty(slot *contenders) {
-	for i := range *slot {
-		s.release(&(*slot)[i])
+func (s *sieve) empty(at *slot) {
+	for i := range at.best {
+		s.release(&at.best[i])
 	}
-	*slot = (*slot)[:0]
+	at.best, at.floorLen = at.best[:0], 0
 }
 
 // flush releases all that the sieve holds, and its memory.
 func (s *sieve) flush() {
 	for i := range s.slots {
-		if s.slots[i] != nil {
+		if s.slots[i].best != nil {
 			s.empty(&s.slots[i])
-			s.slots[i] = nil
+			s.slots[i].best = nil
 		}
 	}
 	s.room, s.freeContenders, s.freeBytes = s.memory, nil, nil

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"encoding/binary"
 	"slices"
 	"time"
 
@@ -43,7 +42,7 @@ func (r *rowBinder) bind(b *Batch) []Row {
 	for i := range r.columns {
 		c := &r.columns[i]
 		c.load(b)
-		c.shorts = c.shorts[:0]
+		c.shorts, c.keys = c.shorts[:0], c.keys[:0]
 		inPlace := r.makeUTF8(c)
 		r.adjacent = r.adjacent && inPlace && c.index == r.columns[0].index+i && c.index < len(b.grid.Columns)
 	}
@@ -147,50 +146,6 @@ func (c *column) blame(err error) error {
 		return nil
 	}
 	return &input.Error{Column: c.name, Err: err}
-}
-
-// AppendKey appends the key of a cell, as [AppendTextKey] describes it, reading
-// a number or date as its file writes them.
-// Files that read one spelling in two ways would not agree on its key, and so fail the run.
-func (r Row) AppendKey(dst []byte, i int) []byte {
-	if c := &r.batch.columns[i]; !c.keyed {
-		c.keyed = true
-	}
-	return r.AppendSortKey(dst, i)
-}
-
-// AppendSortKey is AppendKey for a key that only orders rows, so that files may differ.
-func (r Row) AppendSortKey(dst []byte, i int) []byte {
-	c := &r.batch.columns[i]
-	span := c.spans[r.n]
-	// Most keys are short words with nothing to trim.
-	if n := span.End - span.Start; n-1 < 16 && cap(dst)-len(dst) > 16 {
-		lo, hi, last := scan.Word(c.text, span.Start), scan.Word(c.text, span.Start+8), byte(scan.Word(c.text, span.End-1))
-		if startsWord[byte(lo)] && last-'!' <= '~'-'!' && !startsDate(uint32(lo)) {
-			room := dst[len(dst) : len(dst)+17]
-			binary.LittleEndian.PutUint64(room, lo+eachByte)
-			binary.LittleEndian.PutUint64(room[8:], hi+eachByte)
-			room[n] = 0
-			return dst[:len(dst)+int(n)+1]
-		}
-	}
-	text := c.text[span.Start:span.End]
-	if len(text) > 0 && len(text) <= 8 && text[0]-'1' < 9 {
-		if s := c.short(r.n); s&(c.unproven|scan.Other|scan.Empty|scan.HasComma|scan.ThreeAfterComma) == 0 {
-			return append(decimal.New(s.Digits(), s.Places()).AppendKey(append(dst, keyNumber)), byte(s.Places()))
-		}
-	}
-	if text = cell.Trim(text); mayBeValue(text) {
-		if len(text) < 10 || text[4] != '-' || text[7] != '-' { // no number has two dashes
-			if number, ok := c.tryNumber(r.n, withoutPercent(text)); ok {
-				return appendTypedNumber(dst, number, text)
-			}
-		}
-		if date, ok := c.tryDate(r.n, text); ok {
-			return appendTypedDate(dst, date, text)
-		}
-	}
-	return appendText(dst, text)
 }
 
 // AppendRecord appends all the cells, as they were.

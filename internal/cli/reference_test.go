@@ -218,9 +218,11 @@ func askTop(r *rand.Rand, rows []row, keys []int, keyList string) (args []string
 
 func askDistinct(_ *rand.Rand, rows []row, keys []int, keyList string) (args []string, want []row) {
 	for _, group := range groupsOf(rows, keys) {
+		// A row with no padding is preferred.
+		first := slices.MinFunc(group, func(a, b row) int { return len(a[colName]) - len(b[colName]) })
 		var cells row
 		for _, k := range keys {
-			cells = append(cells, group[0][k])
+			cells = append(cells, first[k])
 		}
 		want = append(want, cells)
 	}

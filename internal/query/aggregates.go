@@ -62,10 +62,19 @@ func (a *aggregates) plan(calls []*expr.Aggregate, sorted bool) {
 		}
 		a.calls = append(a.calls, c)
 	}
+	for i := range a.measures {
+		m := &a.measures[i]
+		shares := func(other measure) bool { return m.op != counting && other.op != counting && m.arg.Same(other.arg) }
+		m.evaluates = i == 0 || !shares(a.measures[i-1])
+		m.numeric = slices.ContainsFunc(a.measures, func(other measure) bool { return shares(other) && other.op < counting })
+		if m.sign = 1; m.op == lowest {
+			m.sign = -1
+		}
+	}
 }
 
 func (a *aggregates) measure(op operation, x *expr.Expr) int {
-	return indexOrAdd(&a.measures, measure{op, x}, func(m measure) bool { return m.op == op && m.arg.Same(x) })
+	return indexOrAdd(&a.measures, measure{op: op, arg: x}, func(m measure) bool { return m.op == op && m.arg.Same(x) })
 }
 
 func indexOrAdd[T any](list *[]T, item T, same func(T) bool) int {
@@ -90,6 +99,11 @@ const (
 type measure struct {
 	op  operation
 	arg *expr.Expr
+	// sign is -1 for the lowest, and otherwise 1.
+	sign int
+	// A measure evaluates its argument unless the one before has the same.
+	// That must be a number if some measure sums it.
+	evaluates, numeric bool
 }
 
 // A slot is a number and how many values went into it. For the lowest and
@@ -103,42 +117,28 @@ const bothKinds = expr.Number | expr.Date
 
 var errBothKinds = errors.New("the values are both numbers and dates, which have no common order; keep one kind with --where")
 
-func (m *measure) of(env *expr.Env) slot {
-	switch m.op {
-	case summing, squaring:
-		n, ok := env.Number(m.arg)
-		if m.op == squaring {
-			n = n.Mul(n)
+func (m *measure) evaluate(env *expr.Env) (v expr.Value) {
+	switch {
+	case m.op == counting && env.Counts(m.arg):
+		v.Kind = expr.Number
+	case m.op == counting:
+	case m.numeric:
+		if n, ok := env.Number(m.arg); ok {
+			v = expr.NumberValue(n)
 		}
-		return slot{n, oneIf(ok)}
-	case counting:
-		return slot{N: oneIf(env.Counts(m.arg))}
+	default:
+		v = env.Scalar(m.arg)
 	}
-	v := env.Scalar(m.arg)
-	return slot{v.Number, int64(v.At)<<2 | int64(v.Kind)}
+	return v
 }
 
-func oneIf(b bool) int64 {
-	if b {
-		return 1
+// mergeExtreme takes another slot if it is further out, as order says, or if s is empty.
+func (s *slot) mergeExtreme(other slot, order int) {
+	kinds := (s.N | other.N) & 3
+	if other.N != 0 && (order > 0 || s.N == 0 || order == 0 && other.N>>2 < s.N>>2) {
+		*s = other
 	}
-	return 0
-}
-
-func (m *measure) merge(acc *slot, s slot) {
-	if m.op < lowest {
-		*acc = slot{acc.Value.Add(s.Value), acc.N + s.N}
-		return
-	}
-	order := s.Value.Cmp(acc.Value)
-	if m.op == lowest {
-		order = -order
-	}
-	kinds := (acc.N | s.N) & 3
-	if s.N != 0 && (order > 0 || acc.N == 0 || order == 0 && s.N>>2 < acc.N>>2) {
-		*acc = s
-	}
-	acc.N |= kinds
+	s.N |= kinds
 }
 
 // value returns the call's result from its slots.

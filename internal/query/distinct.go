@@ -7,11 +7,7 @@ import (
 	"github.com/reparto/reparto/table"
 )
 
-// A firstRow is the row as it was typed if it has padded cells, and otherwise
-// empty, because its key says the same.
-type firstRow = agg.Placed[string]
-
-// Distinct returns the first of each different row, in key order.
+// Distinct returns each different row, in key order.
 func Distinct(in Input, options Options) (Result, error) {
 	r, err := passedRows(in, options)
 	if err != nil {
@@ -23,31 +19,39 @@ func Distinct(in Input, options Options) (Result, error) {
 			return Result{}, err
 		}
 	}
-	rows := keyed(r, func(c *cursor) (expr.Key, firstRow, bool) {
-		first := firstRow{At: c.task.Position()}
-		if c.isPadded(terms) {
-			first.Value = string(c.record())
-		}
-		return c.key(terms), first, true
-	})
-	return r.result(reparto.Job[table.Row, expr.Key, firstRow, table.Record]{
+	// The value is the row as it was typed if it has padded cells. Otherwise it is
+	// empty, because the key says the same, and so is preferred.
+	return r.result(reparto.Job[table.Row, groupKey, string, table.Record]{
 		Name: "distinct",
-		SetupMap: func(out *reparto.Emitter[expr.Key, firstRow]) (func(table.Row) error, error) {
-			return rows.SetupMap(&out.Task, out.Emit)
+		SetupMap: func(out *reparto.Emitter[groupKey, string]) (func(table.Row) error, error) {
+			c := r.newCursor(&out.Task)
+			return func(row table.Row) error {
+				if !c.start(row) {
+					return c.Err()
+				}
+				key, typed := c.groupKey(terms), ""
+				if r.typed || c.isPadded(terms) {
+					typed = c.strings.Make(c.record())
+				}
+				if c.Err() == nil {
+					out.Emit(key, typed)
+				}
+				return c.Err()
+			}, nil
 		},
-		Combine: agg.First[string],
-		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, firstRow]) error, error) {
+		Combine: agg.Min[string],
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[groupKey, string]) error, error) {
 			var record table.Record
-			return func(group *reparto.Group[expr.Key, firstRow]) (err error) {
-				if record = append(record[:0], group.Value().Value...); len(record) == 0 {
-					record, err = group.Key().AppendCells(record)
+			return func(group *reparto.Group[groupKey, string]) (err error) {
+				if record = append(record[:0], group.Value()...); len(record) == 0 {
+					record, err = group.Key().bytes().AppendCells(record)
 				}
 				out.Write(record)
 				return err
 			}, nil
 		},
 		ParallelReduce: true,
-	}.From(rows.Source)), nil
+	}.From(r.source())), nil
 }
 
 func columnTerms(scope *expr.Scope, columns []string) (terms []term, err error) {

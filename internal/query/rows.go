@@ -115,6 +115,21 @@ func (c *cursor) key(terms []term) expr.Key {
 	return key
 }
 
+// A groupKey is an expr.Key that stays, so that Emit need not copy it at once.
+type groupKey string
+
+func (k groupKey) bytes() expr.Key { return mem.Bytes(string(k)) }
+func (k groupKey) String() string  { return k.bytes().String() }
+
+func (c *cursor) groupKey(terms []term) groupKey {
+	if len(terms) == 1 && !terms[0].descending {
+		if i, isCell := terms[0].Cell(); isCell {
+			return groupKey(c.Row().Key(i))
+		}
+	}
+	return groupKey(c.strings.Make(c.key(terms)))
+}
+
 func (c *cursor) record() table.Record {
 	c.cells = c.appendRow(c.cells[:0], c.rows.selected)
 	return c.cells

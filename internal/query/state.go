@@ -26,8 +26,20 @@ func fixedState[S slots, P picks]() (s state[S, P]) { return s }
 
 func (s *state[S, P]) load(a *aggregates, c *cursor) {
 	s.Rows = 1
+	var v expr.Value
 	for i := range a.measures {
-		s.Slots[i] = a.measures[i].of(&c.Env)
+		m := &a.measures[i]
+		if m.evaluates {
+			v = m.evaluate(&c.Env)
+		}
+		switch m.op {
+		case squaring:
+			s.Slots[i] = slot{v.Number.Mul(v.Number), int64(v.Kind)}
+		case lowest, highest:
+			s.Slots[i] = slot{v.Number, int64(v.At)<<2 | int64(v.Kind)}
+		default: // the Kind of a number is 1
+			s.Slots[i] = slot{v.Number, int64(v.Kind)}
+		}
 	}
 	for i := range a.picks {
 		a.picks[i].load(&s.Picks[i], c)
@@ -37,7 +49,11 @@ func (s *state[S, P]) load(a *aggregates, c *cursor) {
 func (s *state[S, P]) merge(a *aggregates, other *state[S, P]) {
 	s.Rows += other.Rows
 	for i := range a.measures {
-		a.measures[i].merge(&s.Slots[i], other.Slots[i])
+		if acc, more := &s.Slots[i], &other.Slots[i]; a.measures[i].op < lowest {
+			acc.Value, acc.N = acc.Value.Add(more.Value), acc.N+more.N
+		} else if order := more.Value.Cmp(acc.Value) * a.measures[i].sign; order >= 0 || acc.N != more.N {
+			acc.mergeExtreme(*more, order)
+		}
 	}
 	for i := range a.picks {
 		a.picks[i].merge(&s.Picks[i], &other.Picks[i])
@@ -72,16 +88,16 @@ func groupWith[S slots, P picks](g *grouping, newState func() state[S, P]) repar
 		return groupStreamed(g, newState)
 	}
 	type value = state[S, P]
-	return reparto.Job[table.Row, expr.Key, value, table.Record]{
+	return reparto.Job[table.Row, groupKey, value, table.Record]{
 		Name: "group",
-		SetupMap: func(out *reparto.Emitter[expr.Key, value]) (func(table.Row) error, error) {
+		SetupMap: func(out *reparto.Emitter[groupKey, value]) (func(table.Row) error, error) {
 			c, s := g.newCursor(&out.Task), newState()
 			if len(g.keys) == 0 { // there is a row of totals even for no input
-				out.Emit(nil, s)
+				out.Emit("", s)
 			}
 			return func(row table.Row) error {
 				if c.start(row) {
-					key := c.key(g.keys)
+					key := c.groupKey(g.keys)
 					if s.load(&g.aggregates, c); c.Err() == nil {
 						out.Emit(key, s)
 					}
@@ -90,11 +106,11 @@ func groupWith[S slots, P picks](g *grouping, newState func() state[S, P]) repar
 			}, nil
 		},
 		Combine: func(acc *value, other value) { acc.merge(&g.aggregates, &other) },
-		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, value]) error, error) {
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[groupKey, value]) error, error) {
 			w := g.newRowWriter(out)
-			return func(group *reparto.Group[expr.Key, value]) error {
+			return func(group *reparto.Group[groupKey, value]) error {
 				s := group.Value()
-				return s.finish(w, nil, group.Key())
+				return s.finish(w, nil, group.Key().bytes())
 			}, nil
 		},
 		ParallelReduce: true,

@@ -91,18 +91,18 @@ func (v *rankedValues) merge(other rankedValues) {
 
 // groupRanked is groupStreamed for that common case, in which values travel packed.
 func groupRanked(g *grouping) reparto.Source[table.Record] {
-	return reparto.Job[table.Row, expr.Key, rankedValues, table.Record]{
+	return reparto.Job[table.Row, groupKey, rankedValues, table.Record]{
 		Name: "group",
-		SetupMap: func(out *reparto.Emitter[expr.Key, rankedValues]) (func(table.Row) error, error) {
+		SetupMap: func(out *reparto.Emitter[groupKey, rankedValues]) (func(table.Row) error, error) {
 			c := g.newCursor(&out.Task)
 			if len(g.keys) == 0 { // there is a row of totals even for no input
-				out.Emit(nil, rankedValues{})
+				out.Emit("", rankedValues{})
 			}
 			return func(row table.Row) error {
 				if !c.start(row) {
 					return c.Err()
 				}
-				switch key, v := c.key(g.keys), c.Scalar(g.ranked[0]); {
+				switch key, v := c.groupKey(g.keys), c.Scalar(g.ranked[0]); {
 				case c.Err() != nil:
 					return c.Err()
 				case v.Kind == expr.Missing:
@@ -115,16 +115,16 @@ func groupRanked(g *grouping) reparto.Source[table.Record] {
 		},
 		Combine:      (*rankedValues).merge,
 		CombineLimit: agg.NumbersLimit,
-		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, rankedValues]) error, error) {
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[groupKey, rankedValues]) error, error) {
 			w, t := g.newRowWriter(out), newTallies(&g.aggregates, &out.Task)
-			return func(group *reparto.Group[expr.Key, rankedValues]) error {
+			return func(group *reparto.Group[groupKey, rankedValues]) error {
 				total := fixedState[[0]slot, [0]pick]()
 				t.reset()
 				for v := range group.Values() {
 					total.Rows, t.kinds[0] = total.Rows+v.Tally>>2, t.kinds[0]|expr.Kind(v.Tally&3)
 					t.quantiles[0].AddAll(v.Numbers)
 				}
-				return total.finish(w, t, group.Key())
+				return total.finish(w, t, group.Key().bytes())
 			}, nil
 		},
 		ParallelReduce: true,

@@ -3,6 +3,7 @@ package shuffle
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"unsafe"
 
 	"github.com/reparto/reparto/codec"
@@ -26,6 +27,7 @@ type Combiner[K, V any] struct {
 	keys    *codec.Codec[K]
 	values  *codec.Codec[V]
 	combine func(acc *V, value V)
+	bare    bool // a key is a string, and so its own encoding
 	recent  recent[K, V]
 	encoded []byte
 	// unmeasured is how many values to pass over. It is random, so that no rhythm of Map hides the large ones.
@@ -36,6 +38,8 @@ type Combiner[K, V any] struct {
 // NewCombiner returns a Combiner whose runs go to store.
 func NewCombiner[K, V any](store *Store, keys *codec.Codec[K], values *codec.Codec[V], combine func(*V, V)) *Combiner[K, V] {
 	c := &Combiner[K, V]{Busy: -1, store: store, keys: keys, values: values, combine: combine}
+	_, hasOwnCodec := any(new(K)).(codec.Key)
+	c.bare = reflect.TypeFor[K]().Kind() == reflect.String && !hasOwnCodec
 	c.init()
 	c.writer.slabLimit = store.slabLimit()
 	return c
@@ -48,8 +52,8 @@ func (c *Combiner[K, V]) Add(keys []K, values []V) error {
 		return c.merge(c.recall(keys), values)
 	}
 	c.recent.resting--
-	if strings, ok := any(&keys[0]).(*string); ok { // a string is its own encoding
-		return c.merge(c.resolve(unsafe.Slice(strings, len(keys))), values)
+	if c.bare {
+		return c.merge(c.resolve(unsafe.Slice((*string)(unsafe.Pointer(&keys[0])), len(keys))), values)
 	}
 	for i := range keys {
 		c.encode(keys, i)
