@@ -62,7 +62,7 @@ type slot struct {
 }
 
 func newSieve(n int, ties bool, memory int64, release func(*contender)) *sieve {
-	const mostSlots, bytesPerSlot = 1 << 16, 256
+	const mostSlots, bytesPerSlot = 1 << 17, 256
 	slots := make([]slot, min(max(memory/bytesPerSlot, 1), mostSlots))
 	return &sieve{n: n, ties: ties, slots: slots, memory: memory, room: memory, release: release}
 }
