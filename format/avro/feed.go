@@ -14,6 +14,7 @@ import (
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/blocks"
+	"github.com/reparto/reparto/internal/logical"
 )
 
 const (
@@ -36,7 +37,10 @@ func (b *block) recordOffset(i int64) int64 { return b.offset<<offsetShift + i }
 
 // damaged returns the error for a block that cannot be decoded.
 func (b *block) damaged(err error) error {
-	return &input.Error{Offset: b.offset, Err: fmt.Errorf("damaged block: %w", err)}
+	if !errors.Is(err, logical.ErrTooDeep) {
+		err = fmt.Errorf("damaged block: %w", err)
+	}
+	return &input.Error{Offset: b.offset, Err: err}
 }
 
 // end checks that c has read the whole block, and nothing else.

@@ -143,7 +143,7 @@ func read[T any](format input.Format[T], file *input.File, request input.Request
 			all, err = append(all, found[i]...), errs[i]
 		}
 	}
-	if err == io.EOF { //nolint:errorlint // a wrapped EOF would be a fault
+	if err == io.EOF {
 		return all, feed.Extent().Lines, nil
 	}
 	return all, 0, err

@@ -10,11 +10,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/reparto/reparto/internal/pace"
 	"github.com/reparto/reparto/internal/task"
 	"github.com/reparto/reparto/store"
 )
@@ -25,9 +25,7 @@ func serve(ctx context.Context, plan *task.Plan) int {
 	defer plan.Close()
 	j, err := loadJob()
 	if err == nil {
-		// As in a local run, nearly all the heap is live, so it is collected late.
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(j.Memory + j.Memory/8)
+		pace.Collector(j.Memory + j.Memory/8)
 		err = attemptTask(ctx, j, plan, os.NewFile(inputDescriptor, "task input"), os.NewFile(outputDescriptor, "task output"))
 	}
 	if err == nil {

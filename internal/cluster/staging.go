@@ -185,7 +185,7 @@ func write(ctx context.Context, to task.Place, content io.Reader, done *atomic.I
 			done.Add(int64(n))
 		}
 	}
-	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+	if err == io.EOF {
 		err = nil
 	}
 	return size, cmp.Or(err, file.Close())

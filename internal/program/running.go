@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/debug"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/internal/pace"
 	"github.com/reparto/reparto/internal/shuffle"
 	"github.com/reparto/reparto/internal/task"
 	"github.com/reparto/reparto/store"
@@ -71,15 +71,8 @@ func (p *Program) stores() store.Set {
 func (p *Program) options() *reparto.Options {
 	f := &p.running
 	memory := cmp.Or(int64(f.memory), task.DefaultMemory())
-	// Nearly all of a job's heap is live until the job ends, so collecting early
-	// gains little. The limit makes up for it near the budget.
-	const gcPercent, runtimeNeeds = 400, 24 << 20
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memory + runtimeNeeds)
-	}
+	const runtimeNeeds = 24 << 20
+	pace.Collector(memory + runtimeNeeds)
 	return &reparto.Options{
 		Reducers: f.reducers, Overwrite: p.output.overwrite, Rejects: p.input.rejects,
 		Workers: f.workers, Memory: memory, TempDir: f.tempDir, MaxRecord: int(f.maxRecord), Stores: p.stores(),

@@ -21,15 +21,15 @@ func Distinct(in Input, options Options) (Result, error) {
 	}
 	// The value is the row as it was typed if it has padded cells. Otherwise it is
 	// empty, because the key says the same, and so is preferred.
-	return r.result(reparto.Job[table.Row, groupKey, string, table.Record]{
+	return r.result(reparto.Job[table.Row, expr.Key, string, table.Record]{
 		Name: "distinct",
-		SetupMap: func(out *reparto.Emitter[groupKey, string]) (func(table.Row) error, error) {
+		SetupMap: func(out *reparto.Emitter[expr.Key, string]) (func(table.Row) error, error) {
 			c := r.newCursor(&out.Task)
 			return func(row table.Row) error {
 				if !c.start(row) {
 					return c.Err()
 				}
-				key, typed := c.groupKey(terms), ""
+				key, typed := c.key(terms), ""
 				if r.typed || c.isPadded(terms) {
 					typed = c.strings.Make(c.record())
 				}
@@ -40,11 +40,11 @@ func Distinct(in Input, options Options) (Result, error) {
 			}, nil
 		},
 		Combine: agg.Min[string],
-		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[groupKey, string]) error, error) {
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, string]) error, error) {
 			var record table.Record
-			return func(group *reparto.Group[groupKey, string]) (err error) {
+			return func(group *reparto.Group[expr.Key, string]) (err error) {
 				if record = append(record[:0], group.Value()...); len(record) == 0 {
-					record, err = group.Key().bytes().AppendCells(record)
+					record, err = group.Key().AppendCells(record)
 				}
 				out.Write(record)
 				return err

@@ -115,7 +115,8 @@ func (c *cursor) key(terms []term) expr.Key {
 	return key
 }
 
-// A groupKey is an expr.Key that stays, so that Emit need not copy it at once.
+// A groupKey is an expr.Key that stays, so that Emit need not copy it at once. It
+// leaves garbage, which costs more than that saves where a job's table is large.
 type groupKey string
 
 func (k groupKey) bytes() expr.Key { return mem.Bytes(string(k)) }

@@ -88,16 +88,16 @@ func groupWith[S slots, P picks](g *grouping, newState func() state[S, P]) repar
 		return groupStreamed(g, newState)
 	}
 	type value = state[S, P]
-	return reparto.Job[table.Row, groupKey, value, table.Record]{
+	return reparto.Job[table.Row, expr.Key, value, table.Record]{
 		Name: "group",
-		SetupMap: func(out *reparto.Emitter[groupKey, value]) (func(table.Row) error, error) {
+		SetupMap: func(out *reparto.Emitter[expr.Key, value]) (func(table.Row) error, error) {
 			c, s := g.newCursor(&out.Task), newState()
 			if len(g.keys) == 0 { // there is a row of totals even for no input
-				out.Emit("", s)
+				out.Emit(nil, s)
 			}
 			return func(row table.Row) error {
 				if c.start(row) {
-					key := c.groupKey(g.keys)
+					key := c.key(g.keys)
 					if s.load(&g.aggregates, c); c.Err() == nil {
 						out.Emit(key, s)
 					}
@@ -106,11 +106,11 @@ func groupWith[S slots, P picks](g *grouping, newState func() state[S, P]) repar
 			}, nil
 		},
 		Combine: func(acc *value, other value) { acc.merge(&g.aggregates, &other) },
-		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[groupKey, value]) error, error) {
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, value]) error, error) {
 			w := g.newRowWriter(out)
-			return func(group *reparto.Group[groupKey, value]) error {
+			return func(group *reparto.Group[expr.Key, value]) error {
 				s := group.Value()
-				return s.finish(w, nil, group.Key().bytes())
+				return s.finish(w, nil, group.Key())
 			}, nil
 		},
 		ParallelReduce: true,

@@ -22,7 +22,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 func AppendFrame(dst, data []byte) []byte {
 	start, room := len(dst), frameHeaderLen+s2.MaxEncodedLen(len(data))
 	frame := slices.Grow(dst, room)[:start+room]
-	body := s2.Encode(frame[start+frameHeaderLen:], data)
+	body := s2.Encode(frame[start+frameHeaderLen:], data) //nolint:staticcheck // its successor stops at 8 MiB, and one record may be larger
 	binary.LittleEndian.PutUint32(frame[start:], uint32(len(body)))
 	binary.LittleEndian.PutUint32(frame[start+4:], crc32.Checksum(body, castagnoli))
 	return frame[:start+frameHeaderLen+len(body)]

@@ -171,7 +171,7 @@ func Survives(t *testing.T, format table.Format, content []byte) {
 			err = block(to)
 		}
 	}
-	if err != io.EOF && !errors.Is(err, errEnough) { //nolint:errorlint // a wrapped EOF is a failure
+	if err != io.EOF && !errors.Is(err, errEnough) {
 		Placed(t, err, len(content))
 	}
 }
