@@ -58,7 +58,7 @@ func (f *encoded[T]) decode(data []byte, yield func(record T, offset int) error)
 	return nil
 }
 
-func (f *encoded[T]) open(file *input.File, _ input.Request) (input.Feed[T], error) {
+func (f *encoded[T]) open(file *input.File, _ input.Request) (input.Feed[T], error) { //nolint:unparam // the signature is a Format's
 	return &encodedFeed[T]{f, task.IntermediateReader{File: file}}, nil
 }
 

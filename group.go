@@ -188,7 +188,7 @@ func (g *Group[K, V]) start() {
 
 // finish skips what Reduce left unread.
 func (g *Group[K, V]) finish() {
-	for g.takeEntry() { //nolint:revive // the condition is the loop
+	for g.takeEntry() {
 	}
 	g.task.Load.AddGroup(g.first, g.records)
 }

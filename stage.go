@@ -111,7 +111,7 @@ func (c *checkedJob[I, K, V, O]) checkReduce() error {
 	return nil
 }
 
-func writePairs[K, V any](group *Group[K, V], out *Output[Pair[K, V]]) error {
+func writePairs[K, V any](group *Group[K, V], out *Output[Pair[K, V]]) error { //nolint:unparam // the signature is Reduce's
 	for key, value := range group.All() {
 		out.Write(Pair[K, V]{key, value})
 	}

@@ -149,7 +149,7 @@ func (e *Env) compare(a, b Value) (order int, ok bool) {
 		x = e.need(a, y.Kind)
 	default:
 		left, right := e.text(a), e.text(b)
-		return bytes.Compare(left, right), len(left) > 0 && len(right) > 0 && !(e.missing(a) && e.missing(b))
+		return bytes.Compare(left, right), len(left) > 0 && len(right) > 0 && (!e.missing(a) || !e.missing(b))
 	}
 	return x.Number.Cmp(y.Number), x.Kind == y.Kind
 }

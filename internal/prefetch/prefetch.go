@@ -16,8 +16,10 @@ func Each[T any](pointers []*T) {
 	load(all, last)
 }
 
+// The sum keeps the loads from being optimised away.
+//
 //go:noinline
-func load(pointers []*byte, last uintptr) (sum byte) { //nolint:unparam // the sum keeps the loads
+func load(pointers []*byte, last uintptr) (sum byte) {
 	for _, p := range pointers {
 		sum += *p + *(*byte)(unsafe.Add(unsafe.Pointer(p), last))
 	}
