@@ -85,7 +85,6 @@ func Top(in Input, options Options, top TopOptions) (Result, error) {
 }
 
 func (r *rows) compileOne(flag, text string) (*expr.Expr, error) {
-	r.sorting = true
 	terms, err := r.compile(list{flag: flag}, []string{text})
 	if err != nil {
 		return nil, err
