@@ -24,31 +24,32 @@ type Emitter[K, V any] struct {
 	defers    bool           // keys are encoded a batch at a time, if at all
 	clones    bool           // values share memory with the caller, who may change it
 
-	rule   route.Rule[K, V]
-	order  shuffle.Order
-	routed bool // each pair is placed, or offered to the sample, as it comes
-	drawn  Position
-	draws  int
+	anyOrder bool
+	rule     route.Rule[K, V]
+	order    shuffle.Order
+	routed   bool // each pair is placed, or offered to the sample, as it comes
+	drawn    Position
+	draws    int
 
 	// The pairs that wait, and the record that emitted each.
 	waiting       int
+	behind        bool // they are being encoded or combined
 	recordOf      [shuffle.BatchLen]int32
 	waitingKeys   [shuffle.BatchLen]K
 	waitingValues [shuffle.BatchLen]V
 }
 
 func newEmitter[I, K, V, O any](t *task.Task, job *checkedJob[I, K, V, O]) *Emitter[K, V] {
-	e := &Emitter[K, V]{Task: Task{inner: t}, keys: job.keys, values: job.values, rule: job.rule(), order: job.order}
+	e := &Emitter[K, V]{Task: Task{inner: t}, keys: job.keys, values: job.values, anyOrder: job.anyOrder(), rule: job.rule(), order: job.order}
 	e.routed = t.Work.Sample != nil || t.Work.Stage.Shuffle.Tagged
 	if job.Combine == nil {
 		e.collector = shuffle.NewCollector(t.Runs(), &t.Rank)
 		e.batch = &e.collector.Batch
-		return e
+	} else {
+		e.combiner = shuffle.NewCombiner(t.Runs(), job.keys, job.values, job.Combine)
+		e.batch, e.clones = &e.combiner.Batch, job.values.Shares()
 	}
-	e.combiner = shuffle.NewCombiner(t.Runs(), job.keys, job.values, job.Combine)
-	e.combiner.Limit = int64(job.CombineLimit)
-	e.batch, e.clones = &e.combiner.Batch, job.values.Shares()
-	e.defers = !e.routed && !e.clones && !job.keys.Shares()
+	e.defers = !e.routed && !job.values.Shares() && !job.keys.Shares() && (job.Combine != nil || job.AnyOrder)
 	return e
 }
 
@@ -62,19 +63,68 @@ func (e *Emitter[K, V]) Emit(key K, value V) {
 		}
 		return
 	}
+	e.add(&key, &value)
+}
+
+// emitAll adds the pair of each record of the current batch that is not dropped.
+func (e *Emitter[K, V]) emitAll(keys []K, values []V, dropped []bool) {
+	e.flush()
+	if e.routed || e.clones {
+		for i := range keys {
+			if !dropped[i] {
+				e.inner.Record = i
+				e.add(&keys[i], &values[i])
+			}
+		}
+		e.flush()
+		return
+	}
+	for start := 0; start < len(keys); start += shuffle.BatchLen {
+		end, n := min(start+shuffle.BatchLen, len(keys)), 0
+		for i := start; i < end; i++ {
+			if e.recordOf[uint8(n)] = int32(i); !dropped[i] {
+				n++
+			}
+		}
+		if n == end-start {
+			e.addAll(keys[start:end], values[start:end])
+			continue
+		}
+		for to, from := range e.recordOf[:n] {
+			e.waitingKeys[to], e.waitingValues[to] = keys[from], values[from]
+		}
+		e.addAll(e.waitingKeys[:n], e.waitingValues[:n])
+	}
+}
+
+// addAll takes up to a batch of pairs.
+func (e *Emitter[K, V]) addAll(keys []K, values []V) {
+	e.behind = true
+	switch {
+	case len(keys) == 0:
+	case e.combiner != nil:
+		e.inner.Check(e.combiner.Add(keys, values))
+	default:
+		e.inner.Check(shuffle.AddAll(e.collector, shuffle.Encode(e.batch, e.keys, keys), values, e.values))
+	}
+	e.behind = false
+}
+
+// add encodes a pair's key at once.
+func (e *Emitter[K, V]) add(key *K, value *V) {
 	if e.routed {
-		e.route(key, value)
+		e.route(*key, *value)
 	} else {
-		e.batch.Keys = e.keys.Append(e.batch.Keys, &key)
+		e.batch.Keys = e.keys.Append(e.batch.Keys, key)
 	}
 	if c := e.collector; c != nil {
-		if c.Values = e.values.Append(c.Values, &value); c.Add() {
+		if c.Values = e.values.Append(c.Values, value); c.Add() {
 			e.flush()
 		}
 		return
 	}
 	i := uint8(e.waiting)
-	if e.waitingValues[i], e.recordOf[i] = value, int32(e.inner.Record); e.clones {
+	if e.waitingValues[i], e.recordOf[i] = *value, int32(e.inner.Record); e.clones {
 		e.waitingValues[i] = e.values.Clone(&e.waitingValues[i])
 	}
 	if e.waiting++; e.batch.EndKey() {
@@ -113,10 +163,10 @@ func (e *Emitter[K, V]) draw() uint64 {
 func (e *Emitter[K, V]) flush() {
 	n := e.waiting
 	switch e.waiting = 0; {
+	case e.defers:
+		e.addAll(e.waitingKeys[:n], e.waitingValues[:n])
 	case e.collector != nil:
 		e.inner.Check(e.collector.Flush())
-	case n > 0 && e.defers:
-		e.inner.Check(e.combiner.Add(e.waitingKeys[:n], e.waitingValues[:n]))
 	case n > 0:
 		e.inner.Check(e.combiner.AddEncoded(e.waitingValues[:n]))
 	}
@@ -124,7 +174,7 @@ func (e *Emitter[K, V]) flush() {
 
 // endBlock keeps values in input order: a run never spans another worker's block.
 func (e *Emitter[K, V]) endBlock() error {
-	if e.combiner != nil {
+	if e.anyOrder {
 		return nil
 	}
 	return e.collector.Seal()
@@ -137,10 +187,16 @@ func (e *Emitter[K, V]) seal() error {
 	return e.collector.Seal()
 }
 
-// blame places a panic. Combine runs some pairs behind Map.
+// blame places a panic. Combine and the codecs run some pairs behind Map.
 func (e *Emitter[K, V]) blame(err error) error {
-	if e.combiner != nil && e.combiner.Busy >= 0 {
-		e.inner.Record = int(e.recordOf[e.combiner.Busy])
+	busy := shuffle.Idle
+	if e.combiner != nil {
+		busy = e.combiner.Busy()
+	}
+	if busy >= 0 {
+		e.inner.Record = int(e.recordOf[busy])
+	} else if e.behind || busy == shuffle.Earlier {
+		err = fmt.Errorf("with the pair of this record or an earlier one: %w", err)
 	}
 	return e.inner.Blame(err)
 }

@@ -19,7 +19,6 @@ type Group[K, V any] struct {
 	merger  *shuffle.Merger
 	order   shuffle.Order
 	combine func(*V, V)
-	limited bool // each entry is one combined value, and stays apart
 	shares  bool
 
 	first    []byte // the group's first key
@@ -35,9 +34,9 @@ type Group[K, V any] struct {
 	keyCopy    []byte
 	newKey     bool // key is not yet decoded from encodedKey
 	key        K
-	value      V
+	room       []V // for the values that are decoded together
 	other      V
-	rest       []byte // the entry's values after the current one
+	rest       []byte // the entry's values after those
 	left       int64
 
 	firstKeys, keys *codec.Decoder[K]
@@ -58,7 +57,12 @@ func (g *Group[K, V]) Key() K {
 func (g *Group[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		g.startReading()
-		for g.next() && yield(g.currentKey(), g.value) { //nolint:revive // the condition is the loop
+		for values := g.next(); len(values) > 0; values = g.next() {
+			for i := range values {
+				if !yield(g.currentKey(), values[i]) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -67,7 +71,12 @@ func (g *Group[K, V]) All() iter.Seq2[K, V] {
 func (g *Group[K, V]) Values() iter.Seq[V] {
 	return func(yield func(V) bool) {
 		g.startReading()
-		for g.next() && yield(g.value) { //nolint:revive // the condition is the loop
+		for values := g.next(); len(values) > 0; values = g.next() {
+			for i := range values {
+				if !yield(values[i]) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -76,8 +85,7 @@ func (g *Group[K, V]) Values() iter.Seq[V] {
 // one. It counts as reading the group.
 func (g *Group[K, V]) Value() V {
 	g.startReading()
-	g.next()
-	return g.value
+	return g.next()[0]
 }
 
 func (g *Group[K, V]) startReading() {
@@ -104,26 +112,25 @@ func (g *Group[K, V]) decodeKey(d *codec.Decoder[K], encoded []byte, key *K) {
 	}
 }
 
-// next moves to the group's next pair.
-func (g *Group[K, V]) next() bool {
+// next returns the group's next few values, which have one key.
+func (g *Group[K, V]) next() []V {
 	if g.left == 0 {
 		if !g.takeEntry() {
-			return false
+			return nil
 		}
-		if g.encodedKey, g.newKey = g.merger.Key, true; g.combine != nil && !g.limited {
+		if g.encodedKey, g.newKey = g.merger.Key, true; g.combine != nil {
 			g.combineEntries()
-			return true
+			return g.room[:1]
 		}
-		if g.rest, g.left = g.merger.Values, g.merger.Weight; g.limited {
-			g.left = 1
-		}
+		g.rest, g.left = g.merger.Values, g.merger.Weight
 	}
-	n, err := g.values.Decode(g.rest, &g.value)
-	if g.left--; err != nil || g.left == 0 && n != len(g.rest) {
+	values := g.room[:min(int64(len(g.room)), g.left)]
+	n, err := g.values.DecodeEach(g.rest, values)
+	if g.left -= int64(len(values)); err != nil || g.left == 0 && n != len(g.rest) {
 		g.badValue(err)
 	}
 	g.rest = g.rest[n:]
-	return true
+	return values
 }
 
 // combineEntries merges what the runs have for the current key.
@@ -133,11 +140,11 @@ func (g *Group[K, V]) combineEntries() {
 		g.keyCopy = append(g.keyCopy[:0], g.encodedKey...)
 		g.encodedKey = g.keyCopy
 	}
-	g.decodeCombined(&g.value)
+	g.decodeCombined(&g.room[0])
 	for g.advance(); g.inGroup && (!grouped || bytes.Equal(g.merger.Key, g.encodedKey)); g.advance() {
 		g.takeEntry()
 		g.decodeCombined(&g.other)
-		g.combine(&g.value, g.other)
+		g.combine(&g.room[0], g.other)
 	}
 }
 

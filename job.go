@@ -20,15 +20,18 @@ type Job[I, K, V, O any] struct {
 	// SetupMap stands in for Map when a task needs state. It is called once for
 	// each task, and returns that task's Map. See also [Task.Cleanup].
 	SetupMap func(out *Emitter[K, V]) (func(record I) error, error)
+	// SetupBatch stands in for Map where it is quicker to work on many records at
+	// once, a field at a time. Like SetupMap, it returns a function for one task.
+	// Pairs which that gives to Emit count as the first record's.
+	SetupBatch func(out *Emitter[K, V]) (func(batch *Batch[I, K, V]), error)
 
 	// Combine merges value into acc. It is applied in any order and any number
 	// of times, so it must be associative and commutative. With a Combine, Reduce
 	// sees one value for each distinct key.
 	Combine func(acc *V, value V)
-	// CombineLimit is for a Combine whose values grow, such as lists. No more than
-	// so many pairs are merged into one value, and Reduce sees several values for
-	// a key, cut and ordered differently in each run.
-	CombineLimit int
+	// AnyOrder says that Reduce does not need the values of a key in input order.
+	// With no Combine and keys that repeat, the job is then faster.
+	AnyOrder bool
 
 	// GroupBy names the leading fields of K that make a group.
 	// By default each distinct key is a group.
@@ -62,6 +65,11 @@ type Job[I, K, V, O any] struct {
 // which have Maps of their own. Nothing runs until the results are read.
 func (j Job[I, K, V, O]) From(source Source[I], more ...Input[K, V]) Source[O] {
 	first := Input[K, V]{mapped(source, j.Map, j.SetupMap)}
+	if j.SetupBatch != nil {
+		if first.mapping = batched(source, j.SetupBatch); j.Map != nil || j.SetupMap != nil {
+			first.mapping.err = errors.New("the job has both SetupBatch and a Map; keep one")
+		}
+	}
 	return j.fromInputs(append([]Input[K, V]{first}, more...))
 }
 

@@ -24,21 +24,25 @@ type drain struct {
 	blame    func(error) error
 }
 
-func mapped[I, Out any](source Source[I], plain func(I, *Out) error, setup func(*Out) (func(I) error, error)) mapping[Out] {
-	m := mapping[Out]{data: source.data}
-	switch {
-	case source.data == nil:
+func newMapping[I, Out any](source Source[I], newReceiver func(*Out, drain) (any, error)) mapping[Out] {
+	m := mapping[Out]{data: source.data, newReceiver: newReceiver}
+	if source.data == nil {
 		m.err = errors.New("the job's source is the zero Source")
-	case (plain == nil) == (setup == nil):
-		m.err = errors.New("the job needs either Map or SetupMap")
 	}
-	m.newReceiver = func(out *Out, d drain) (_ any, err error) {
+	return m
+}
+
+func mapped[I, Out any](source Source[I], plain func(I, *Out) error, setup func(*Out) (func(I) error, error)) mapping[Out] {
+	m := newMapping(source, func(out *Out, d drain) (_ any, err error) {
 		r := &receiver[I, Out]{Task: d.task.inner, drain: d, out: out, plain: plain}
 		if setup != nil {
 			r.bound, err = setup(out)
 			d.flush()
 		}
 		return r, err
+	})
+	if (plain == nil) == (setup == nil) {
+		m.err = errors.New("the job needs either Map or SetupMap")
 	}
 	return m
 }

@@ -2,10 +2,14 @@ package reparto
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/reparto/reparto/internal/shuffle"
 	"github.com/reparto/reparto/internal/task"
 )
+
+// decodedBytes is about how much of a group is decoded at a time.
+const decodedBytes = 4 << 10
 
 // reduce is one reduce task.
 func (c *checkedJob[I, K, V, O]) reduce(t *task.Task, merger *shuffle.Merger) error {
@@ -20,9 +24,9 @@ func (c *checkedJob[I, K, V, O]) reduce(t *task.Task, merger *shuffle.Merger) er
 		}
 	}
 	g := &Group[K, V]{
-		task: t, merger: merger, order: c.order, combine: c.Combine, limited: c.CombineLimit > 0, shares: c.values.Shares(),
+		task: t, merger: merger, order: c.order, combine: c.Combine, shares: c.values.Shares(),
 		firstKeys: c.keys.NewDecoder(), keys: c.keys.NewDecoder(), values: c.values.NewDecoder(),
-		first: make([]byte, 0, 64),
+		first: make([]byte, 0, 64), room: make([]V, 1+min(decodedBytes/(1+unsafe.Sizeof(*new(V))), 63)),
 	}
 	g.advance()
 	if err := c.reduceGroups(g, out, bound); err != nil {

@@ -23,6 +23,8 @@ type checkedJob[I, K, V, O any] struct {
 
 func (j Job[I, K, V, O]) rule() route.Rule[K, V] { return route.Sealed[K, V](j.Partitioner).Rule() }
 
+func (j Job[I, K, V, O]) anyOrder() bool { return j.AnyOrder || j.Combine != nil }
+
 func (j Job[I, K, V, O]) fromInputs(inputs []Input[K, V]) Source[O] {
 	if !j.rule().Merge {
 		return resultsOf[O](j.stage(inputs))
@@ -32,8 +34,8 @@ func (j Job[I, K, V, O]) fromInputs(inputs []Input[K, V]) Source[O] {
 		Name: j.Name, Combine: j.Combine, GroupBy: j.GroupBy, Compare: j.Compare,
 		Partitioner: j.Partitioner, Reducers: j.Reducers, Sides: j.Sides,
 	}.stage(inputs)
-	if j.Combine == nil || j.CombineLimit != 0 {
-		pieces.Err = errors.New("a partitioner that merges the pieces of groups needs a Combine with no limit; otherwise use partition.Hash")
+	if j.Combine == nil {
+		pieces.Err = errors.New("a partitioner that merges the pieces of groups needs a Combine; otherwise use partition.Hash")
 	}
 	j.Name, j.Partitioner = strings.TrimSpace(j.Name+" merge"), partition.Hash[K, V]()
 	return resultsOf[O](j.stage([]Input[K, V]{With(resultsOf[Pair[K, V]](pieces), func(p Pair[K, V], out *Emitter[K, V]) error {
@@ -82,7 +84,7 @@ func (c *checkedJob[I, K, V, O]) shuffle() (s *task.Shuffle, err error) {
 	}
 	rule := c.rule()
 	s = &task.Shuffle{
-		Order: c.order, Combining: c.Combine != nil, Reducers: c.Reducers,
+		Order: c.order, Combining: c.Combine != nil, AnyOrder: c.anyOrder(), Reducers: c.Reducers,
 		Tagged: rule.Func != nil || rule.Random, Balanced: rule.Balanced,
 		Concatenate: rule.Balanced || rule.Ranges || rule.Keep,
 		Stateful:    c.SetupReduce != nil && !c.ParallelReduce,
@@ -97,8 +99,6 @@ func (c *checkedJob[I, K, V, O]) shuffle() (s *task.Shuffle, err error) {
 
 func (c *checkedJob[I, K, V, O]) checkReduce() error {
 	switch {
-	case c.CombineLimit < 0 || c.CombineLimit > 0 && c.Combine == nil:
-		return errors.New("a CombineLimit must be positive, and needs a Combine")
 	case c.Reduce != nil && c.SetupReduce != nil:
 		return errors.New("the job has both Reduce and SetupReduce; keep one")
 	case c.Reduce != nil || c.SetupReduce != nil:

@@ -35,12 +35,13 @@ func (t *Task) Context() context.Context { return t.inner.Work.Ctx }
 func (t *Task) Count(name string, n int64) { t.inner.Count(name, n) }
 
 // Position is that of the record that Map has. It is zero outside Map.
-func (t *Task) Position() Position {
-	in := t.inner
-	if in.Origin == nil {
+func (t *Task) Position() Position { return positionOf(t.inner, t.inner.Record) }
+
+func positionOf(t *task.Task, record int) Position {
+	if t.Origin == nil {
 		return Position{}
 	}
-	return Position{in.Split.File, in.Split.Base + in.Origin.Offset(in.Record)}
+	return Position{t.Split.File, t.Split.Base + t.Origin.Offset(record)}
 }
 
 // File names the file of the record that Map has. It is empty outside Map.

@@ -139,52 +139,6 @@ func TestQuantilesAgreeWithSorting(t *testing.T) {
 	}
 }
 
-func TestPackedNumbersGiveExactMediansInBoundedPieces(t *testing.T) {
-	const limit = 100
-	type row struct {
-		Key int
-		X   decimal.Decimal
-	}
-	r, byKey := rand.New(rand.NewPCG(4, 1)), map[int][]decimal.Decimal{}
-	rows := make([]row, 30_001)
-	for i := range rows {
-		rows[i] = row{r.IntN(1 + r.IntN(40)), decimal.New(r.Int64()>>r.IntN(64)-50, r.IntN(22))}
-		byKey[rows[i].Key] = append(byKey[rows[i].Key], rows[i].X)
-	}
-	job := reparto.Job[row, int, agg.Numbers, row]{
-		Map: func(r row, out *reparto.Emitter[int, agg.Numbers]) error {
-			out.Emit(r.Key, agg.NumberOf(r.X))
-			return nil
-		},
-		Combine:      (*agg.Numbers).Merge,
-		CombineLimit: limit,
-		Reduce: func(group *reparto.Group[int, agg.Numbers], out *reparto.Output[row]) error {
-			q := agg.NewQuantiles(&out.Task, out.Memory())
-			for numbers := range group.Values() {
-				before := q.Count()
-				if q.AddAll(numbers); q.Count()-before > limit {
-					return fmt.Errorf("one value has %d numbers", q.Count()-before)
-				}
-			}
-			median, err := q.At(decimal.New(5, 1))
-			out.Write(row{group.Key(), median})
-			return err
-		},
-	}
-	for _, memory := range []int64{64 << 10, 1 << 30} {
-		got, err := reparto.Collect(t.Context(), job.From(reparto.Slice(rows)), &reparto.Options{Memory: memory, Workers: 3, SplitSize: 8192})
-		if err != nil || len(got) != len(byKey) {
-			t.Fatal(len(got), err)
-		}
-		for _, result := range got {
-			sorted := slices.SortedFunc(slices.Values(byKey[result.Key]), decimal.Decimal.Cmp)
-			if twice := sorted[(len(sorted)-1)/2].Add(sorted[len(sorted)/2]); !result.X.Add(result.X).Equal(twice) {
-				t.Errorf("key %d: got %v, want half of %v", result.Key, result.X, twice)
-			}
-		}
-	}
-}
-
 func ExampleMean() {
 	mean := agg.MeanOf(decimal.New(1, 1))
 	mean.Merge(agg.MeanOf(decimal.New(2, 1)))

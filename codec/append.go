@@ -18,24 +18,69 @@ import (
 type room [mem.Width + 8]byte
 
 // append encodes the variable at base. It writes numbers and short strings
-// straight into dst's spare capacity with no calls, and leaves the rest to
+// straight into dst's spare capacity, and leaves the rest to
 // op.append.
 func (p plan) append(dst []byte, base unsafe.Pointer, depth int) []byte {
+	return p.appendSeries(dst, base, depth, nil)
+}
+
+// A series is variables that follow one another, and where the encoding of each ends.
+type series struct {
+	stride uintptr
+	ends   []uint32
+	limit  int // the length of dst at which to stop early
+	done   int
+}
+
+// appendSeries is append, and goes on to the rest of a series if there is one.
+func (p plan) appendSeries(dst []byte, base unsafe.Pointer, depth int, s *series) []byte {
 	var overflow room
-	for i := range p {
+	for i := 0; ; i++ {
+		if i >= len(p) {
+			if s == nil {
+				return dst
+			}
+			s.ends[s.done] = uint32(len(dst))
+			if s.done++; s.done == len(s.ends) || len(dst) > s.limit {
+				return dst
+			}
+			i, base = -1, unsafe.Add(base, s.stride)
+			continue
+		}
 		o := &p[i]
 		v := unsafe.Add(base, o.offset)
+		// As in decoder.run, the commonest go by plain branches.
+		if o.code == opDecimal {
+			dst = (*decimal.Decimal)(v).AppendValue(dst)
+			continue
+		}
+		if o.code == opBool || o.code == opBlock && o.size == 1 {
+			dst = append(dst, *(*byte)(v))
+			continue
+		}
 		w, n := &overflow, 0
 		if cap(dst)-len(dst) >= len(w) {
 			w = (*room)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), len(dst)))
 		}
-		switch o.code {
-		case opKeyLastString, opKeyLastBytes:
+		switch {
+		case o.code == opInt:
+			n = putUvarint(w, zigzag(loadInt(v, o.size)))
+		case o.code == opString || o.code == opBytes:
+			if s := *(*string)(v); mem.HasWindow(s) {
+				mem.Move((*[mem.Width]byte)(w[1:]), mem.Window(s))
+				w[0], n = byte(len(s)), len(s)+1
+				if o.code == opBytes {
+					w[0]++
+				}
+			}
+		case o.code == opKeyInt:
+			n = putKeyInt(w, loadInt(v, o.size))
+		case o.code == opKeyLastString || o.code == opKeyLastBytes:
 			if s := *(*string)(v); mem.HasWindow(s) {
 				mem.Move((*[mem.Width]byte)(w[:]), mem.Window(s))
 				n = len(s)
 			}
-		case opKeyString, opKeyBytes:
+		case o.code == opKeyString || o.code == opKeyBytes:
 			if s := *(*string)(v); mem.HasWindow(s) {
 				text, mask := mem.Window(s), mem.Mask(len(s))
 				if escapable(mem.Word(text, 0))&mem.Word(mask, 0)|escapable(mem.Word(text, 1))&mem.Word(mask, 1)|
@@ -44,55 +89,8 @@ func (p plan) append(dst []byte, base unsafe.Pointer, depth int) []byte {
 					w[len(s)], n = terminator, len(s)+1
 				}
 			}
-		case opString, opBytes:
-			if s := *(*string)(v); mem.HasWindow(s) {
-				mem.Move((*[mem.Width]byte)(w[1:]), mem.Window(s))
-				w[0], n = byte(len(s)), len(s)+1
-				if o.code == opBytes {
-					w[0]++
-				}
-			}
-		case opBool:
-			w[0], n = *(*byte)(v), 1
-		case opBlock:
-			if o.size == 1 {
-				w[0], n = *(*byte)(v), 1
-			}
-		case opKeyInt8:
-			w[0], n = *(*byte)(v)^0x80, 1
-		case opKeyInt:
-			n = putKeyInt(w, loadInt(v, o.size))
-		case opKeyUint:
-			n = putKeyUint(w, loadUint(v, o.size))
-		case opKeyFloat32:
-			f := *(*float32)(v)
-			binary.BigEndian.PutUint64(w[:], orderFloat(float64(f), uint64(math.Float32bits(f))<<32))
-			n = 4
-		case opKeyFloat64:
-			f := *(*float64)(v)
-			binary.BigEndian.PutUint64(w[:], orderFloat(f, math.Float64bits(f)))
-			n = 8
-		case opKeyTime:
-			n = putKeyTime(w, (*time.Time)(v))
-		case opInt:
-			n = putUvarint(w, zigzag(loadInt(v, o.size)))
-		case opUint:
-			n = putUvarint(w, loadUint(v, o.size))
-		case opFloat32:
-			binary.LittleEndian.PutUint32(w[:], *(*uint32)(v))
-			n = 4
-		case opFloat64:
-			binary.LittleEndian.PutUint64(w[:], *(*uint64)(v))
-			n = 8
-		case opDecimal:
-			dst = (*decimal.Decimal)(v).AppendValue(dst)
-			continue
-		case opOwnKey:
-			dst = mem.Rebind(o.key, v).AppendKey(dst)
-			continue
-		case opOwnValue:
-			dst = mem.Rebind(o.value, v).AppendValue(dst)
-			continue
+		default:
+			n = o.putNumber(w, v)
 		}
 		switch {
 		case n == 0:
@@ -103,11 +101,43 @@ func (p plan) append(dst []byte, base unsafe.Pointer, depth int) []byte {
 			dst = dst[:len(dst)+n]
 		}
 	}
-	return dst
+}
+
+// putNumber returns 0 if the variable is no number or time.
+func (o *op) putNumber(w *room, v unsafe.Pointer) (n int) {
+	switch o.code {
+	case opKeyInt8:
+		w[0], n = *(*byte)(v)^0x80, 1
+	case opKeyUint:
+		n = putKeyUint(w, loadUint(v, o.size))
+	case opKeyFloat32:
+		f := *(*float32)(v)
+		binary.BigEndian.PutUint64(w[:], orderFloat(float64(f), uint64(math.Float32bits(f))<<32))
+		n = 4
+	case opKeyFloat64:
+		f := *(*float64)(v)
+		binary.BigEndian.PutUint64(w[:], orderFloat(f, math.Float64bits(f)))
+		n = 8
+	case opKeyTime:
+		n = putKeyTime(w, (*time.Time)(v))
+	case opUint:
+		n = putUvarint(w, loadUint(v, o.size))
+	case opFloat32:
+		binary.LittleEndian.PutUint32(w[:], *(*uint32)(v))
+		n = 4
+	case opFloat64:
+		binary.LittleEndian.PutUint64(w[:], *(*uint64)(v))
+		n = 8
+	}
+	return n
 }
 
 func (o *op) append(dst []byte, v unsafe.Pointer, depth int) []byte {
 	switch o.code {
+	case opOwnKey:
+		return mem.Rebind(o.key, v).AppendKey(dst)
+	case opOwnValue:
+		return mem.Rebind(o.value, v).AppendValue(dst)
 	case opBlock:
 		return mem.Append(dst, unsafe.Slice((*byte)(v), o.size))
 	case opNull:

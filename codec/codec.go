@@ -88,6 +88,23 @@ func (c *Codec[T]) Append(dst []byte, v *T) []byte {
 	return c.plan.append(dst, mem.NoEscape(unsafe.Pointer(v)), 0)
 }
 
+// AppendEach appends the encodings of values, and sets ends[i] to the length of
+// dst after value i. It stops early once that passes limit, and returns how many
+// it took. It is quicker than calling Append for each.
+func (c *Codec[T]) AppendEach(dst []byte, values []T, ends []uint32, limit int) (_ []byte, n int) {
+	if len(values) == 0 {
+		return dst, 0
+	}
+	if c.copyIn {
+		dst = c.appendCopy(dst, &values[0])
+		ends[0] = uint32(len(dst))
+		return dst, 1
+	}
+	s := series{stride: unsafe.Sizeof(values[0]), ends: ends[:len(values)], limit: limit}
+	dst = c.plan.appendSeries(dst, unsafe.Pointer(&values[0]), 0, &s)
+	return dst, s.done
+}
+
 // appendCopy also shows escape analysis that what *v refers to reaches the
 // heap, which every path of Append relies on.
 func (c *Codec[T]) appendCopy(dst []byte, v *T) []byte {
@@ -107,6 +124,20 @@ func (c *Codec[T]) Shares() bool { return c.shares }
 
 // Fixed reports whether T holds no pointers at all, not even in a string.
 func (c *Codec[T]) Fixed() bool { return c.fixed }
+
+// View sets views[i] to the encoding of values[i], if a T is one string or
+// []byte that is its own encoding, and reports whether it is. Nothing is copied,
+// so a view is valid only while its value's bytes are unchanged.
+func (c *Codec[T]) View(views []string, values []T) bool {
+	if !c.raw {
+		return false
+	}
+	views, offset := views[:len(values)], c.plan[0].offset
+	for i := range values {
+		views[i] = *(*string)(unsafe.Add(unsafe.Pointer(&values[i]), offset))
+	}
+	return true
+}
 
 // Clone returns a deep copy of *v that shares no mutable memory with it.
 // Unless T is [Codec.Fixed], it uses reflection and is slow.
@@ -139,15 +170,22 @@ func (c *Codec[T]) NewDecoder() *Decoder[T] {
 // length of its encoding. A key codec must be given exactly one whole key.
 // After an error, *v is unspecified.
 func (d *Decoder[T]) Decode(src []byte, v *T) (n int, err error) {
+	return d.DecodeEach(src, unsafe.Slice(v, 1))
+}
+
+// DecodeEach is Decode for values that follow one another.
+func (d *Decoder[T]) DecodeEach(src []byte, values []T) (n int, err error) {
 	d.reset(src)
-	if d.held != nil {
-		n = d.run(d.plan, src, 0, unsafe.Pointer(d.held))
-		*v = *d.held
-	} else {
-		n = d.run(d.plan, src, 0, mem.NoEscape(unsafe.Pointer(v)))
-	}
-	if n < 0 {
-		return 0, d.failure(reflect.TypeFor[T]())
+	for i := range values {
+		if d.held != nil {
+			n = d.run(d.plan, src, n, unsafe.Pointer(d.held))
+			values[i] = *d.held
+		} else {
+			n = d.run(d.plan, src, n, mem.NoEscape(unsafe.Pointer(&values[i])))
+		}
+		if n < 0 {
+			return 0, d.failure(reflect.TypeFor[T]())
+		}
 	}
 	return n, nil
 }

@@ -51,119 +51,129 @@ func (d *decoder) run(p plan, src []byte, pos int, base unsafe.Pointer) int {
 	for i := range p {
 		o := &p[i]
 		v := unsafe.Add(base, o.offset)
+		// The commonest parts of a value go by plain branches, which processors
+		// predict better than the jump of a long switch.
 		var b []byte
-		switch o.code {
-		case opBool:
-			*(*bool)(v), pos = flag(src, pos)
-		case opBlock:
-			if b, pos = take(src, pos, uint64(o.size)); len(b) == 1 {
-				*(*byte)(v) = b[0]
-			} else {
-				copy(unsafe.Slice((*byte)(v), o.size), b)
-			}
-		case opNull:
-			var valid bool
-			if valid, pos = flag(src, pos); valid {
-				*(*bool)(unsafe.Add(v, o.valid)) = true
-				pos = d.run(*o.elem, src, pos, v)
-			} else {
-				o.zero(v)
-			}
-		case opPointer:
-			pos = d.pointer(o, src, pos, (*unsafe.Pointer)(v))
-		case opArray:
-			for i := 0; i < o.count && pos >= 0; i++ {
-				pos = d.run(*o.elem, src, pos, unsafe.Add(v, uintptr(i)*o.size))
-			}
-		case opOwnKey:
-			o.zero(v)
-			n, err := mem.Rebind(o.key, v).DecodeKey(src[pos:])
+		switch {
+		case o.code == opDecimal:
+			n, err := (*decimal.Decimal)(v).DecodeValue(src[pos:])
 			pos = d.advance(src, pos, n, err)
-
-		case opKeyInt8:
-			var u uint64
-			u, pos = bigEndian(src, pos, 1, 0)
-			*(*byte)(v) = byte(u) ^ 0x80
-		case opKeyInt:
-			n, end := keyInt(src, pos)
-			pos = storeInt(v, o.size, n, end)
-		case opKeyUint:
-			u, end := keyUint(src, pos)
-			pos = storeUint(v, o.size, u, end)
-		case opKeyFloat32:
-			if b, pos = take(src, pos, 4); pos >= 0 {
-				*(*uint32)(v) = uint32(unorderFloat(uint64(binary.BigEndian.Uint32(b))<<32) >> 32)
-			}
-		case opKeyFloat64:
-			if b, pos = take(src, pos, 8); pos >= 0 {
-				*(*uint64)(v) = unorderFloat(binary.BigEndian.Uint64(b))
-			}
-		case opKeyString:
-			b, pos = d.unescaped(src, pos)
-			*(*string)(v) = d.keep(o, b)
-		case opKeyBytes:
-			b, pos = d.unescaped(src, pos)
-			*(*[]byte)(v) = o.lend(b)
-		case opKeyLastString:
-			*(*string)(v), pos = d.keep(o, src[pos:]), len(src)
-		case opKeyLastBytes:
-			*(*[]byte)(v), pos = o.lend(src[pos:]), len(src)
-		case opKeyTime:
-			*(*time.Time)(v), pos = keyTime(src, pos)
-		case opKeySlice:
-			*(*sliceHeader)(v), pos = d.keySlice(o, src, pos)
-		case opKeyDescending:
-			pos = d.descending(o, src, pos, v)
-
-		case opInt:
+		case o.code == opInt:
 			u, end := shortUvarint(src, pos)
 			if end < 0 {
 				u, end = uvarint(src, pos)
 			}
 			pos = storeInt(v, o.size, unzigzag(u), end)
-		case opUint:
-			u, end := shortUvarint(src, pos)
-			if end < 0 {
-				u, end = uvarint(src, pos)
-			}
-			pos = storeUint(v, o.size, u, end)
-		case opFloat32:
-			if b, pos = take(src, pos, 4); pos >= 0 {
-				*(*uint32)(v) = binary.LittleEndian.Uint32(b)
-			}
-		case opFloat64:
-			if b, pos = take(src, pos, 8); pos >= 0 {
-				*(*uint64)(v) = binary.LittleEndian.Uint64(b)
-			}
-		case opString:
+		case o.code == opBlock && o.size == 1 && pos < len(src):
+			*(*byte)(v), pos = src[pos], pos+1
+		case o.code == opKeyLastBytes:
+			*(*[]byte)(v), pos = o.lend(src[pos:]), len(src)
+		case o.code == opString:
 			n, start := uvarint(src, pos)
 			b, pos = take(src, start, n)
 			*(*string)(v) = d.keep(o, b)
-		case opBytes:
+		case o.code == opBytes:
 			var n uint64
 			if n, pos = uvarint(src, pos); n > 0 {
 				b, pos = take(src, pos, n-1)
 			}
 			*(*[]byte)(v) = o.lend(b)
-		case opTime:
-			*(*time.Time)(v), pos = d.time(src, pos)
-		case opSlice:
-			*(*sliceHeader)(v), pos = d.slice(o, src, pos)
-		case opMap:
-			*(*unsafe.Pointer)(v), pos = d.makeMap(o, src, pos)
-		case opDecimal:
-			n, err := (*decimal.Decimal)(v).DecodeValue(src[pos:])
-			pos = d.advance(src, pos, n, err)
-		case opOwnValue:
-			o.zero(v)
-			n, err := mem.Rebind(o.value, v).DecodeValue(src[pos:])
-			pos = d.advance(src, pos, n, err)
-		case opMarshaled:
-			pos = d.unmarshal(o, src, pos, v)
+		default:
+			pos = d.other(o, src, pos, v)
 		}
 		if pos < 0 {
 			return failed
 		}
+	}
+	return pos
+}
+
+func (d *decoder) other(o *op, src []byte, pos int, v unsafe.Pointer) int {
+	var b []byte
+	switch o.code {
+	case opBool:
+		*(*bool)(v), pos = flag(src, pos)
+	case opBlock:
+		b, pos = take(src, pos, uint64(o.size))
+		copy(unsafe.Slice((*byte)(v), o.size), b)
+	case opNull:
+		var valid bool
+		if valid, pos = flag(src, pos); valid {
+			*(*bool)(unsafe.Add(v, o.valid)) = true
+			pos = d.run(*o.elem, src, pos, v)
+		} else {
+			o.zero(v)
+		}
+	case opPointer:
+		pos = d.pointer(o, src, pos, (*unsafe.Pointer)(v))
+	case opArray:
+		for i := 0; i < o.count && pos >= 0; i++ {
+			pos = d.run(*o.elem, src, pos, unsafe.Add(v, uintptr(i)*o.size))
+		}
+	case opOwnKey:
+		o.zero(v)
+		n, err := mem.Rebind(o.key, v).DecodeKey(src[pos:])
+		pos = d.advance(src, pos, n, err)
+
+	case opKeyInt8:
+		var u uint64
+		u, pos = bigEndian(src, pos, 1, 0)
+		*(*byte)(v) = byte(u) ^ 0x80
+	case opKeyInt:
+		n, end := keyInt(src, pos)
+		pos = storeInt(v, o.size, n, end)
+	case opKeyUint:
+		u, end := keyUint(src, pos)
+		pos = storeUint(v, o.size, u, end)
+	case opKeyFloat32:
+		if b, pos = take(src, pos, 4); pos >= 0 {
+			*(*uint32)(v) = uint32(unorderFloat(uint64(binary.BigEndian.Uint32(b))<<32) >> 32)
+		}
+	case opKeyFloat64:
+		if b, pos = take(src, pos, 8); pos >= 0 {
+			*(*uint64)(v) = unorderFloat(binary.BigEndian.Uint64(b))
+		}
+	case opKeyString:
+		b, pos = d.unescaped(src, pos)
+		*(*string)(v) = d.keep(o, b)
+	case opKeyBytes:
+		b, pos = d.unescaped(src, pos)
+		*(*[]byte)(v) = o.lend(b)
+	case opKeyLastString:
+		*(*string)(v), pos = d.keep(o, src[pos:]), len(src)
+	case opKeyTime:
+		*(*time.Time)(v), pos = keyTime(src, pos)
+	case opKeySlice:
+		*(*sliceHeader)(v), pos = d.keySlice(o, src, pos)
+	case opKeyDescending:
+		pos = d.descending(o, src, pos, v)
+
+	case opUint:
+		u, end := shortUvarint(src, pos)
+		if end < 0 {
+			u, end = uvarint(src, pos)
+		}
+		pos = storeUint(v, o.size, u, end)
+	case opFloat32:
+		if b, pos = take(src, pos, 4); pos >= 0 {
+			*(*uint32)(v) = binary.LittleEndian.Uint32(b)
+		}
+	case opFloat64:
+		if b, pos = take(src, pos, 8); pos >= 0 {
+			*(*uint64)(v) = binary.LittleEndian.Uint64(b)
+		}
+	case opTime:
+		*(*time.Time)(v), pos = d.time(src, pos)
+	case opSlice:
+		*(*sliceHeader)(v), pos = d.slice(o, src, pos)
+	case opMap:
+		*(*unsafe.Pointer)(v), pos = d.makeMap(o, src, pos)
+	case opOwnValue:
+		o.zero(v)
+		n, err := mem.Rebind(o.value, v).DecodeValue(src[pos:])
+		pos = d.advance(src, pos, n, err)
+	case opMarshaled:
+		pos = d.unmarshal(o, src, pos, v)
 	}
 	return pos
 }

@@ -40,10 +40,13 @@ const (
 // smallForms is indexed by scale. Scale 0 is nil, as in the zero Decimal.
 var smallForms = func() (forms [maxSmallScale + 1]*form) {
 	for scale := 1; scale < len(forms); scale++ {
-		forms[scale] = &form{scale: scale}
+		forms[scale], smallFormData[scale].scale = &smallFormData[scale], scale
 	}
 	return forms
 }()
+
+// smallFormData is outside the heap, where the garbage collector passes quickly over pointers.
+var smallFormData [maxSmallScale + 1]form
 
 var pow10 = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 

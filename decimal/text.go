@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"encoding/binary"
 	"bytes"
 	"errors"
 	"fmt"
@@ -120,6 +121,9 @@ func textError[T string | []byte](s T, cause error) error {
 // so that equal numbers give equal text.
 func (d Decimal) Append(dst []byte) []byte {
 	coef, scale, small := d.Parts()
+	if small && magnitude(coef) < 1e8 && scale < 8 && cap(dst)-len(dst) > 16 {
+		return appendShort(dst, coef, uint(scale))
+	}
 	if small {
 		return appendSmall(dst, coef, scale)
 	}
@@ -129,6 +133,29 @@ func (d Decimal) Append(dst []byte) []byte {
 	}
 	dst = slices.Insert(dst, start, bytes.Repeat([]byte{'0'}, max(scale+1-(len(dst)-start), 0))...)
 	return bytes.TrimSuffix(bytes.TrimRight(slices.Insert(dst, len(dst)-scale, '.'), "0"), []byte{'.'})
+}
+
+// appendShort works on eight digits at once, with no branch on how many matter.
+// It overwrites some of dst's spare capacity.
+func appendShort(dst []byte, coef int64, scale uint) []byte {
+	if coef < 0 {
+		dst = append(dst, '-')
+	}
+	// Each step halves the lanes, and leaves the higher digits in the lower lane.
+	u := magnitude(coef)
+	word := u/1e4 | u%1e4<<32
+	high := word * 10486 >> 20 & 0x0000007F0000007F
+	word = high | (word-high*100)<<16
+	high = word * 103 >> 10 & 0x000F000F000F000F
+	word = high | (word-high*10)<<8
+
+	unused := min(uint(bits.TrailingZeros64(word))/8, 7-scale)
+	whole, places := 8-scale-unused, scale-min(uint(bits.LeadingZeros64(word))/8, scale)
+	word |= 0x3030303030303030
+	room := dst[len(dst) : len(dst)+16]
+	binary.LittleEndian.PutUint64(room, word>>(8*unused))
+	binary.LittleEndian.PutUint64(room[whole:], word>>(8*(7-scale))&^0xFF|'.')
+	return dst[:len(dst)+int(whole+places)+btoi(places > 0)]
 }
 
 // appendSmall writes its digits in place, from the last.

@@ -24,7 +24,7 @@ func Map[I, K, V, O any](t testing.TB, job reparto.Job[I, K, V, O], records []I)
 	check(t, err)
 	var pairs []reparto.Pair[K, V]
 	Run(t, reparto.Job[I, K, V, struct{}]{
-		Name: job.Name, Map: job.Map, SetupMap: job.SetupMap, Sides: job.Sides,
+		Name: job.Name, Map: job.Map, SetupMap: job.SetupMap, SetupBatch: job.SetupBatch, Sides: job.Sides,
 		// A partitioner sees each pair as it is emitted, before any codec does.
 		Partitioner: partition.Func(func(key K, value V, _ int) int {
 			pairs = append(pairs, pairCodec.Clone(&reparto.Pair[K, V]{Key: key, Value: value}))
@@ -58,7 +58,7 @@ func withoutMap[I, K, V, O any](job reparto.Job[I, K, V, O]) reparto.Job[reparto
 			out.Emit(pair.Key, pair.Value)
 			return nil
 		},
-		Combine: job.Combine, CombineLimit: job.CombineLimit, GroupBy: job.GroupBy, Compare: job.Compare,
+		Combine: job.Combine, AnyOrder: job.AnyOrder, GroupBy: job.GroupBy, Compare: job.Compare,
 		Partitioner: job.Partitioner, Reducers: job.Reducers,
 		Reduce: job.Reduce, SetupReduce: job.SetupReduce, ParallelReduce: job.ParallelReduce,
 		Sides: job.Sides,

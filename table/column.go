@@ -13,7 +13,6 @@ import (
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/blocks"
 	"github.com/reparto/reparto/internal/cell"
-	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/internal/scan"
 )
 
@@ -42,8 +41,6 @@ type column struct {
 	unproven              scan.Number // the flags of short numbers that could still be clues
 
 	shorts  []scan.Number
-	keys    []string // of the batch's cells that are plain text
-	arena   mem.Strings
 	decoded []byte
 	own     []byte // text and spans, where they are not the batch's
 	ownAt   []scan.Span
@@ -51,7 +48,7 @@ type column struct {
 
 // begin readies the column for a block.
 func (c *column) begin(s *source, index int, clues interface{ Clue(input.Clue) }) {
-	*c = column{source: s, index: index, clues: clues, shorts: c.shorts, keys: c.keys, decoded: c.decoded, own: c.own[:0], ownAt: c.ownAt[:0]}
+	*c = column{source: s, index: index, clues: clues, shorts: c.shorts, decoded: c.decoded, own: c.own[:0], ownAt: c.ownAt[:0]}
 	if index != absent {
 		c.name = s.columns[index]
 	}

@@ -42,7 +42,7 @@ func (r *rowBinder) bind(b *Batch) []Row {
 	for i := range r.columns {
 		c := &r.columns[i]
 		c.load(b)
-		c.shorts, c.keys = c.shorts[:0], c.keys[:0]
+		c.shorts = c.shorts[:0]
 		inPlace := r.makeUTF8(c)
 		r.adjacent = r.adjacent && inPlace && c.index == r.columns[0].index+i && c.index < len(b.grid.Columns)
 	}

@@ -87,19 +87,18 @@ func median() {
 		Amount decimal.Decimal
 	}
 	type result = reparto.Pair[string, decimal.Decimal]
-	app.Main(reparto.Job[event, string, agg.Numbers, result]{
-		Map: func(e event, out *reparto.Emitter[string, agg.Numbers]) error {
-			out.Emit(e.Page, agg.NumberOf(e.Amount))
+	app.Main(reparto.Job[event, string, decimal.Decimal, result]{
+		Map: func(e event, out *reparto.Emitter[string, decimal.Decimal]) error {
+			out.Emit(e.Page, e.Amount)
 			return nil
 		},
-		Combine:      (*agg.Numbers).Merge,
-		CombineLimit: agg.NumbersLimit,
-		SetupReduce: func(out *reparto.Output[result]) (func(*reparto.Group[string, agg.Numbers]) error, error) {
+		AnyOrder: true,
+		SetupReduce: func(out *reparto.Output[result]) (func(*reparto.Group[string, decimal.Decimal]) error, error) {
 			amounts := agg.NewQuantiles(&out.Task, out.Memory())
-			return func(page *reparto.Group[string, agg.Numbers]) error {
+			return func(page *reparto.Group[string, decimal.Decimal]) error {
 				amounts.Reset()
-				for numbers := range page.Values() {
-					amounts.AddAll(numbers)
+				for amount := range page.Values() {
+					amounts.Add(amount)
 				}
 				median, err := amounts.At(decimal.New(5, 1))
 				out.Write(result{Key: page.Key(), Value: median})

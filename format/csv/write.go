@@ -2,12 +2,12 @@ package csv
 
 import (
 	"bytes"
-	"encoding/binary"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/scan"
 	"github.com/reparto/reparto/output"
 	"github.com/reparto/reparto/table"
 )
@@ -64,29 +64,14 @@ func (r *records) NewWriter(w io.Writer) (_ io.WriteCloser, err error) {
 	return output.Plain(w), err
 }
 
-const (
-	ones  = 0x0101010101010101
-	highs = 0x80 * ones
-)
-
-// appendPlain writes a row eight bytes at a time, unless some cell may need quotes.
+// appendPlain writes a row many bytes at a time, unless some cell may need quotes.
 func appendPlain(dst []byte, record table.Record, delimiter byte) (_ []byte, ok bool) {
 	start, n := len(dst), len(record)
 	dst = slices.Grow(dst, n+8)
-	line := dst[start : start+n+8]
-	if n < 8 {
-		record = append(append(make([]byte, 0, 16), record...), "\x80\x80\x80\x80\x80\x80\x80\x80"...)[:8]
-	}
-	delimiters, special := uint64(delimiter)*ones, uint64(0)
-	for next := 0; next < n; next += 8 {
-		at := min(next, len(record)-8) // the last word overlaps the one before
-		word := binary.LittleEndian.Uint64(record[at : at+8])
-		special |= ((word ^ delimiters - ones) | (word ^ '"'*ones - ones) | (word - ('\r'+1)*ones)) &^ word
-		gaps := (word&^highs + ones) & word & highs
-		binary.LittleEndian.PutUint64(line[at:at+8], word^(gaps|(gaps-gaps>>7))&^delimiters)
-	}
-	line[n] = '\n'
-	return dst[:start+n+1], special&highs == 0 && n > 0 && (record[0] != table.Gap || !isBlank(record[:n]))
+	ok = scan.Line(dst[start:start+n+8], record, delimiter)
+	dst = dst[:start+n+1]
+	dst[start+n] = '\n'
+	return dst, ok && n > 0 && (record[0] != table.Gap || !isBlank(record))
 }
 
 func isBlank(record table.Record) bool { return bytes.Count(record, []byte{table.Gap}) == len(record) }

@@ -9,6 +9,7 @@ import (
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/table"
 )
 
@@ -242,6 +243,9 @@ func (e *Env) Text(x *Expr) []byte { return e.text(x.eval(e)) }
 
 // AppendCell appends x as output shows it: a cell stays as it was.
 func (e *Env) AppendCell(dst []byte, x *Expr) []byte {
+	if x.kind == kindCell {
+		return mem.Append(dst, e.row.Raw(x.cell))
+	}
 	switch v := x.eval(e); v.Kind {
 	case kindCell:
 		return append(dst, e.row.Raw(int(v.At))...)

@@ -117,17 +117,17 @@ const bothKinds = expr.Number | expr.Date
 
 var errBothKinds = errors.New("the values are both numbers and dates, which have no common order; keep one kind with --where")
 
-func (m *measure) evaluate(env *expr.Env) (v expr.Value) {
+func (m *measure) evaluate(env *expr.Env, x *expr.Expr) (v expr.Value) {
 	switch {
-	case m.op == counting && env.Counts(m.arg):
+	case m.op == counting && env.Counts(x):
 		v.Kind = expr.Number
 	case m.op == counting:
 	case m.numeric:
-		if n, ok := env.Number(m.arg); ok {
+		if n, ok := env.Number(x); ok {
 			v = expr.NumberValue(n)
 		}
 	default:
-		v = env.Scalar(m.arg)
+		v = env.Scalar(x)
 	}
 	return v
 }
@@ -177,10 +177,10 @@ type pick struct {
 	Kept  string
 }
 
-func (p *picker) load(into *pick, c *cursor) {
+func (p *picker) load(into *pick, c *cursor, at reparto.Position) {
 	var empty bool
 	c.cells, empty = c.AppendKept(c.cells[:0], p.Args[0], p.operand)
-	*into = pick{At: c.task.Position(), Kept: c.strings.Make(c.cells)}
+	*into = pick{At: at, Kept: c.strings.Make(c.cells)}
 	if len(p.Args) > 1 {
 		by := c.Scalar(p.Args[1])
 		if into.Rank, into.Kinds = by.Number, by.Kind; p.Name == "argmax" {

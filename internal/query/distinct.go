@@ -23,22 +23,13 @@ func Distinct(in Input, options Options) (Result, error) {
 	// empty, because the key says the same, and so is preferred.
 	return r.result(reparto.Job[table.Row, expr.Key, string, table.Record]{
 		Name: "distinct",
-		SetupMap: func(out *reparto.Emitter[expr.Key, string]) (func(table.Row) error, error) {
-			c := r.newCursor(&out.Task)
-			return func(row table.Row) error {
-				if !c.start(row) {
-					return c.Err()
-				}
-				key, typed := c.key(terms), ""
-				if r.typed || c.isPadded(terms) {
-					typed = c.strings.Make(c.record())
-				}
-				if c.Err() == nil {
-					out.Emit(key, typed)
-				}
-				return c.Err()
-			}, nil
-		},
+		SetupBatch: byColumns(r, func(*reparto.Emitter[expr.Key, string]) func(*sheet, []expr.Key, []string) {
+			return func(s *sheet, keys []expr.Key, typed []string) {
+				s.keys(keys, terms)
+				clear(typed)
+				s.each(s.unlikeKeys(terms), func(i int) { typed[i] = s.strings.Make(s.record()) })
+			}
+		}),
 		Combine: agg.Min[string],
 		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, string]) error, error) {
 			var record table.Record
@@ -62,9 +53,23 @@ func columnTerms(scope *expr.Scope, columns []string) (terms []term, err error) 
 	return terms, err
 }
 
-func (c *cursor) isPadded(terms []term) bool {
+// unlikeKeys returns the rows that may have to be written otherwise than their keys say.
+func (s *sheet) unlikeKeys(terms []term) []int {
+	if s.rows.typed {
+		return s.every()
+	}
+	s.rest = s.rest[:0]
+	for i, unusual := range s.unusual {
+		if unusual && isPadded(s.records[i], terms) {
+			s.rest = append(s.rest, i)
+		}
+	}
+	return s.rest
+}
+
+func isPadded(row table.Row, terms []term) bool {
 	for _, t := range terms {
-		if i, isCell := t.Cell(); isCell && len(c.Row().Text(i)) != len(c.Row().Raw(i)) {
+		if i, isCell := t.Cell(); isCell && len(row.Text(i)) != len(row.Raw(i)) {
 			return true
 		}
 	}

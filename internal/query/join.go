@@ -172,14 +172,18 @@ func (p *halfPlan) restore(env *expr.Env, h half) table.Record {
 }
 
 func (j *join) source() reparto.Source[table.Record] {
-	left := keyed(j.left, func(c *cursor) (expr.Key, half, bool) {
+	left := keyed(j.left, func(c *cursor, emit func(expr.Key, half)) {
 		c.cells = c.cells[:0]
-		return c.key(j.keys[0]).Short(), j.leftPlan.make(c), true
+		if key, own := c.key(j.keys[0]), j.leftPlan.make(c); c.Err() == nil {
+			emit(key.Short(), own)
+		}
 	})
 	left.Missing = expr.Key.HasEmpty
-	right := keyed(j.right, func(c *cursor) (expr.Key, rightRow, bool) {
+	right := keyed(j.right, func(c *cursor, emit func(expr.Key, rightRow)) {
 		c.cells = c.cells[:0]
-		return c.key(j.keys[1]).Short(), rightRow{j.rightPlan.make(c), j.standIn.make(c)}, true
+		if key, own, standIn := c.key(j.keys[1]), j.rightPlan.make(c), j.standIn.make(c); c.Err() == nil {
+			emit(key.Short(), rightRow{own, standIn})
+		}
 	})
 	return pattern.JoinFunc(j.kind, left, right, j.newWriter)
 }

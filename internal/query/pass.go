@@ -35,8 +35,10 @@ func Sort(in Input, options Options, flag string, keys []string) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	return r.result(pattern.Sort(keyed(r, func(c *cursor) (expr.Key, table.Record, bool) {
-		return c.key(terms), c.record(), true
+	return r.result(pattern.Sort(keyed(r, func(c *cursor, emit func(expr.Key, table.Record)) {
+		if key, record := c.key(terms), c.record(); c.Err() == nil {
+			emit(key, record)
+		}
 	}))), nil
 }
 
@@ -69,18 +71,20 @@ func Top(in Input, options Options, top TopOptions) (Result, error) {
 		return Result{}, err
 	}
 	type key = pattern.Ranked[expr.Key, rank]
-	return r.result(pattern.TopWithTies(top.N, keyed(r, func(c *cursor) (key, table.Record, bool) {
+	return r.result(pattern.TopWithTies(top.N, keyed(r, func(c *cursor, emit func(key, table.Record)) {
 		value := c.Scalar(by)
 		if value.Kind == expr.Missing {
 			if c.Err() == nil {
 				c.task.Count(stats.Skipped+"rows with no value for --by", 1)
 			}
-			return key{}, nil, false
+			return
 		}
 		if top.Ascending {
 			value.Number = value.Number.Neg()
 		}
-		return key{Group: c.key(groups).Short(), Rank: rank{value.Kind, value.Number}}, c.record(), true
+		if group, record := c.key(groups).Short(), c.record(); c.Err() == nil {
+			emit(key{Group: group, Rank: rank{value.Kind, value.Number}}, record)
+		}
 	}))), nil
 }
 

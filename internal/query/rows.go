@@ -97,17 +97,7 @@ func meets(env *expr.Env, conditions []term, task *reparto.Task) bool {
 func (c *cursor) key(terms []term) expr.Key {
 	key := c.keyBuffer[:0]
 	for _, t := range terms {
-		start := len(key)
-		if i, isCell := t.Cell(); isCell && c.sorting {
-			key = c.Row().AppendSortKey(key, i)
-		} else if isCell {
-			key = c.Row().AppendKey(key, i)
-		} else {
-			key = c.AppendKey(key, t.Expr)
-		}
-		if t.descending {
-			key = key.Reverse(start)
-		}
+		key = c.appendKey(key, t)
 	}
 	if cap(key) > cap(c.keyBuffer) {
 		c.keyBuffer = key
@@ -115,20 +105,19 @@ func (c *cursor) key(terms []term) expr.Key {
 	return key
 }
 
-// A groupKey is an expr.Key that stays, so that Emit need not copy it at once. It
-// leaves garbage, which costs more than that saves where a job's table is large.
-type groupKey string
-
-func (k groupKey) bytes() expr.Key { return mem.Bytes(string(k)) }
-func (k groupKey) String() string  { return k.bytes().String() }
-
-func (c *cursor) groupKey(terms []term) groupKey {
-	if len(terms) == 1 && !terms[0].descending {
-		if i, isCell := terms[0].Cell(); isCell {
-			return groupKey(c.Row().Key(i))
-		}
+func (c *cursor) appendKey(key expr.Key, t term) expr.Key {
+	start := len(key)
+	if i, isCell := t.Cell(); isCell && c.sorting {
+		key = c.Row().AppendSortKey(key, i)
+	} else if isCell {
+		key = c.Row().AppendKey(key, i)
+	} else {
+		key = c.AppendKey(key, t.Expr)
 	}
-	return groupKey(c.strings.Make(c.key(terms)))
+	if t.descending {
+		key = key.Reverse(start)
+	}
+	return key
 }
 
 func (c *cursor) record() table.Record {
@@ -182,17 +171,15 @@ func appendCells(record table.Record, env *expr.Env, terms []term) table.Record 
 	return record
 }
 
-// keyed gives a pattern the pair that a function makes of each row, unless that returns false.
-func keyed[K, V any](r *rows, pair func(c *cursor) (K, V, bool)) pattern.Keyed[table.Row, K, V] {
+// keyed gives a pattern the pair that a function emits for each row, which it must not if the cursor fails.
+func keyed[K, V any](r *rows, pair func(c *cursor, emit func(K, V))) pattern.Keyed[table.Row, K, V] {
 	return pattern.Keyed[table.Row, K, V]{
 		Source: r.source(),
 		SetupMap: func(task *reparto.Task, emit func(K, V)) (func(table.Row) error, error) {
 			c := r.newCursor(task)
 			return func(row table.Row) error {
 				if c.start(row) {
-					if key, value, ok := pair(c); ok && c.Err() == nil {
-						emit(key, value)
-					}
+					pair(c, emit)
 				}
 				return c.Err()
 			}, nil

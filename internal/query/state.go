@@ -24,25 +24,41 @@ type state[S slots, P picks] struct {
 
 func fixedState[S slots, P picks]() (s state[S, P]) { return s }
 
-func (s *state[S, P]) load(a *aggregates, c *cursor) {
-	s.Rows = 1
-	var v expr.Value
-	for i := range a.measures {
-		m := &a.measures[i]
-		if m.evaluates {
-			v = m.evaluate(&c.Env)
-		}
-		switch m.op {
-		case squaring:
-			s.Slots[i] = slot{v.Number.Mul(v.Number), int64(v.Kind)}
-		case lowest, highest:
-			s.Slots[i] = slot{v.Number, int64(v.At)<<2 | int64(v.Kind)}
-		default: // the Kind of a number is 1
-			s.Slots[i] = slot{v.Number, int64(v.Kind)}
+// load sets the state of each row of a sheet.
+func load[S slots, P picks](states []state[S, P], a *aggregates, s *sheet, newState func() state[S, P]) {
+	for i := range states {
+		if states[i].Rows == 0 {
+			states[i] = newState()
+			states[i].Rows = 1
 		}
 	}
-	for i := range a.picks {
-		a.picks[i].load(&s.Picks[i], c)
+	var values []expr.Value
+	for at := range a.measures {
+		m := &a.measures[at]
+		if m.evaluates {
+			values = s.column(m.arg, m.evaluate)[:len(states)]
+		}
+		switch m.op {
+		case summing: // the Kind of a number is 1
+			for i, v := range values {
+				states[i].Slots[at] = slot{v.Number, int64(v.Kind)}
+			}
+		case squaring:
+			for i, v := range values {
+				states[i].Slots[at] = slot{v.Number.Mul(v.Number), int64(v.Kind)}
+			}
+		case counting:
+			for i, v := range values {
+				states[i].Slots[at] = slot{N: int64(v.Kind)}
+			}
+		default:
+			for i, v := range values {
+				states[i].Slots[at] = slot{v.Number, int64(v.At)<<2 | int64(v.Kind)}
+			}
+		}
+	}
+	for at := range a.picks {
+		s.each(s.every(), func(i int) { a.picks[at].load(&states[i].Picks[at], s.cursor, s.batch.Position(i)) })
 	}
 }
 
@@ -90,21 +106,15 @@ func groupWith[S slots, P picks](g *grouping, newState func() state[S, P]) repar
 	type value = state[S, P]
 	return reparto.Job[table.Row, expr.Key, value, table.Record]{
 		Name: "group",
-		SetupMap: func(out *reparto.Emitter[expr.Key, value]) (func(table.Row) error, error) {
-			c, s := g.newCursor(&out.Task), newState()
+		SetupBatch: byColumns(g.rows, func(out *reparto.Emitter[expr.Key, value]) func(*sheet, []expr.Key, []value) {
 			if len(g.keys) == 0 { // there is a row of totals even for no input
-				out.Emit(nil, s)
+				out.Emit(nil, newState())
 			}
-			return func(row table.Row) error {
-				if c.start(row) {
-					key := c.key(g.keys)
-					if s.load(&g.aggregates, c); c.Err() == nil {
-						out.Emit(key, s)
-					}
-				}
-				return c.Err()
-			}, nil
-		},
+			return func(s *sheet, keys []expr.Key, states []value) {
+				s.keys(keys, g.keys)
+				load(states, &g.aggregates, s, newState)
+			}
+		}),
 		Combine: func(acc *value, other value) { acc.merge(&g.aggregates, &other) },
 		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, value]) error, error) {
 			w := g.newRowWriter(out)

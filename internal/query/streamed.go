@@ -26,38 +26,39 @@ func groupStreamed[S slots, P picks](g *grouping, newState func() state[S, P]) r
 	type value = streamedRow[S, P]
 	return reparto.Job[table.Row, itemKey, value, table.Record]{
 		Name: "group",
-		SetupMap: func(out *reparto.Emitter[itemKey, value]) (func(table.Row) error, error) {
-			c, v := g.newCursor(&out.Task), value{State: newState()}
-			items := make([]expr.Key, len(g.counted))
+		SetupBatch: byColumns(g.rows, func(out *reparto.Emitter[itemKey, value]) func(*sheet, []itemKey, []value) {
 			if len(g.keys) == 0 { // there is a row of totals even for no input
 				out.Emit(itemKey{}, value{})
 			}
-			return func(row table.Row) error {
-				if !c.start(row) {
-					return c.Err()
+			var groups []expr.Key
+			var states []state[S, P]
+			items := make([]expr.Key, len(g.counted))
+			return func(s *sheet, keys []itemKey, values []value) {
+				groups, states = resize(groups, len(keys)), resize(states, len(keys))
+				s.keys(groups, g.keys)
+				load(states, &g.aggregates, s, newState)
+				for i := range keys {
+					keys[i].Group, values[i].State, values[i].Ranked = groups[i], states[i], values[i].Ranked[:0]
 				}
-				key := c.key(g.keys)
-				v.State.load(&g.aggregates, c)
-				v.Ranked = v.Ranked[:0]
 				for _, x := range g.ranked {
-					v.Ranked = c.Scalar(x).AppendBinary(v.Ranked)
-				}
-				for i, x := range g.counted {
-					items[i] = c.AppendKey(binary.BigEndian.AppendUint16(items[i][:0], uint16(i)), x)
-				}
-				if c.Err() != nil {
-					return c.Err()
-				}
-				out.Emit(itemKey{Group: key}, v)
-				for _, item := range items {
-					if !item[2:].IsEmpty() {
-						out.Emit(itemKey{key, item}, value{})
+					for i, v := range s.column(x, (*expr.Env).Scalar) {
+						values[i].Ranked = v.AppendBinary(values[i].Ranked)
 					}
 				}
-				return nil
-			}, nil
-		},
-		GroupBy: []string{"Group"},
+				s.each(s.every(), func(i int) {
+					for n, x := range g.counted {
+						items[n] = s.AppendKey(binary.BigEndian.AppendUint16(items[n][:0], uint16(n)), x)
+					}
+					for _, item := range items {
+						if s.Err() == nil && !item[2:].IsEmpty() {
+							out.Emit(itemKey{groups[i], item}, value{})
+						}
+					}
+				})
+			}
+		}),
+		AnyOrder: true,
+		GroupBy:  []string{"Group"},
 		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[itemKey, value]) error, error) {
 			w, t := g.newRowWriter(out), newTallies(&g.aggregates, &out.Task)
 			return func(group *reparto.Group[itemKey, value]) error {
@@ -78,53 +79,43 @@ func groupStreamed[S slots, P picks](g *grouping, newState func() state[S, P]) r
 	}.From(g.rows.source())
 }
 
-// rankedValues are all that rows bring if the aggregates are quantiles of one value, and count().
-type rankedValues struct {
-	Numbers agg.Numbers
-	Tally   int64 // the rows, and then two bits for the kinds of their values
+// A ranked is all that a row brings if the aggregates are quantiles of one value, and count().
+type ranked struct {
+	Kind   expr.Kind
+	Number decimal.Decimal
 }
 
-func (v *rankedValues) merge(other rankedValues) {
-	v.Numbers.Merge(other.Numbers)
-	v.Tally = (v.Tally + other.Tally&^3) | other.Tally&3
-}
+// noRow is the Kind of a pair that only makes its group exist.
+const noRow = bothKinds
 
-// groupRanked is groupStreamed for that common case, in which values travel packed.
+// groupRanked is groupStreamed for that common case.
 func groupRanked(g *grouping) reparto.Source[table.Record] {
-	return reparto.Job[table.Row, groupKey, rankedValues, table.Record]{
+	return reparto.Job[table.Row, expr.Key, ranked, table.Record]{
 		Name: "group",
-		SetupMap: func(out *reparto.Emitter[groupKey, rankedValues]) (func(table.Row) error, error) {
-			c := g.newCursor(&out.Task)
+		SetupBatch: byColumns(g.rows, func(out *reparto.Emitter[expr.Key, ranked]) func(*sheet, []expr.Key, []ranked) {
 			if len(g.keys) == 0 { // there is a row of totals even for no input
-				out.Emit("", rankedValues{})
+				out.Emit(nil, ranked{Kind: noRow})
 			}
-			return func(row table.Row) error {
-				if !c.start(row) {
-					return c.Err()
+			return func(s *sheet, keys []expr.Key, values []ranked) {
+				s.keys(keys, g.keys)
+				for i, v := range s.column(g.ranked[0], (*expr.Env).Scalar) {
+					values[i] = ranked{v.Kind, v.Number}
 				}
-				switch key, v := c.groupKey(g.keys), c.Scalar(g.ranked[0]); {
-				case c.Err() != nil:
-					return c.Err()
-				case v.Kind == expr.Missing:
-					out.Emit(key, rankedValues{Tally: 1 << 2})
-				default:
-					out.Emit(key, rankedValues{agg.NumberOf(v.Number), 1<<2 | int64(v.Kind)})
-				}
-				return nil
-			}, nil
-		},
-		Combine:      (*rankedValues).merge,
-		CombineLimit: agg.NumbersLimit,
-		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[groupKey, rankedValues]) error, error) {
+			}
+		}),
+		AnyOrder: true,
+		SetupReduce: func(out *reparto.Output[table.Record]) (func(*reparto.Group[expr.Key, ranked]) error, error) {
 			w, t := g.newRowWriter(out), newTallies(&g.aggregates, &out.Task)
-			return func(group *reparto.Group[groupKey, rankedValues]) error {
+			return func(group *reparto.Group[expr.Key, ranked]) error {
 				total := fixedState[[0]slot, [0]pick]()
 				t.reset()
 				for v := range group.Values() {
-					total.Rows, t.kinds[0] = total.Rows+v.Tally>>2, t.kinds[0]|expr.Kind(v.Tally&3)
-					t.quantiles[0].AddAll(v.Numbers)
+					if v.Kind != noRow {
+						total.Rows++
+						t.addNumber(0, v.Kind, v.Number)
+					}
 				}
-				return total.finish(w, t, group.Key().bytes())
+				return total.finish(w, t, group.Key())
 			}, nil
 		},
 		ParallelReduce: true,
@@ -164,12 +155,16 @@ func (t *tallies) addItem(item []byte) {
 }
 
 func (t *tallies) addRanked(values []byte) {
-	for i, q := range t.quantiles {
+	for i := range t.quantiles {
 		var v expr.Value
-		if v, values = expr.CutValue(values); v.Kind != expr.Missing {
-			t.kinds[i] |= v.Kind
-			q.Add(v.Number)
-		}
+		v, values = expr.CutValue(values)
+		t.addNumber(i, v.Kind, v.Number)
+	}
+}
+
+func (t *tallies) addNumber(i int, kind expr.Kind, number decimal.Decimal) {
+	if t.kinds[i] |= kind; kind != expr.Missing {
+		t.quantiles[i].Add(number)
 	}
 }
 

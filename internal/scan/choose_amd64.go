@@ -34,6 +34,13 @@ func flatten(dst []uint32, masks []uint64, base uint32) int {
 	return flattenGo(dst, masks, base)
 }
 
+func line(dst, record []byte, delimiter byte) bool {
+	if vector && len(record) >= 16 {
+		return lineAVX2(&dst[:len(record)][0], record, delimiter)
+	}
+	return lineGo(dst, record, delimiter)
+}
+
 func numbers(dst []Number, text []byte, spans []Span) {
 	if fours := len(dst) / 4; vector && fours > 0 {
 		numbersAVX2((*int64)(&dst[0]), &text[:1][0], &spans[0].Start, fours)

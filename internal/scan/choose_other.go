@@ -11,3 +11,5 @@ func spaces(dst []uint64, text []byte) { spacesGo(dst, text) }
 func flatten(dst []uint32, masks []uint64, base uint32) int { return flattenGo(dst, masks, base) }
 
 func numbers(dst []Number, text []byte, spans []Span) { numbersGo(dst, text, spans) }
+
+func line(dst, record []byte, delimiter byte) bool { return lineGo(dst, record, delimiter) }

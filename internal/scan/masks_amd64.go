@@ -23,3 +23,6 @@ func flattenAVX512(dst []uint32, masks []uint64, base uint32) int
 
 //go:noescape
 func numbersAVX2(dst *int64, text *byte, spans *uint32, fours int)
+
+//go:noescape
+func lineAVX2(dst *byte, record []byte, delimiter byte) bool

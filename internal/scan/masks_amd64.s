@@ -746,3 +746,55 @@ DATA lanes0000000000000020<>+8(SB)/8, $0x0000000000000020
 DATA lanes0000000000000020<>+16(SB)/8, $0x0000000000000020
 DATA lanes0000000000000020<>+24(SB)/8, $0x0000000000000020
 GLOBL lanes0000000000000020<>(SB), RODATA|NOPTR, $32
+
+// func lineAVX2(dst *byte, record []byte, delimiter byte) bool
+// Requires: AVX, AVX2
+TEXT ·lineAVX2(SB), NOSPLIT, $0-41
+	MOVQ         dst+0(FP), CX
+	MOVQ         record_base+8(FP), DX
+	MOVQ         record_len+16(FP), BX
+	MOVBLZX      delimiter+32(FP), AX
+	VMOVD        AX, X0
+	VPBROADCASTB X0, X0
+	MOVL         $0x00000022, AX
+	VMOVD        AX, X1
+	VPBROADCASTB X1, X1
+	MOVL         $0x0000000d, AX
+	VMOVD        AX, X2
+	VPBROADCASTB X2, X2
+	VPCMPEQB     X3, X3, X3
+	VPXOR        X4, X4, X4
+	SUBQ         $0x10, BX
+	XORQ         AX, AX
+
+loop:
+	VMOVDQU   (DX)(AX*1), X5
+	VPMINUB   X5, X2, X6
+	VPCMPEQB  X5, X6, X6
+	VPOR      X6, X4, X4
+	VPCMPEQB  X5, X1, X6
+	VPOR      X6, X4, X4
+	VPCMPEQB  X5, X0, X6
+	VPOR      X6, X4, X4
+	VPCMPEQB  X5, X3, X6
+	VPBLENDVB X6, X0, X5, X5
+	VMOVDQU   X5, (CX)(AX*1)
+	ADDQ      $0x10, AX
+	CMPQ      AX, BX
+	JB        loop
+	MOVQ      BX, AX
+	VMOVDQU   (DX)(AX*1), X5
+	VPMINUB   X5, X2, X2
+	VPCMPEQB  X5, X2, X2
+	VPOR      X2, X4, X4
+	VPCMPEQB  X5, X1, X2
+	VPOR      X2, X4, X4
+	VPCMPEQB  X5, X0, X2
+	VPOR      X2, X4, X4
+	VPCMPEQB  X5, X3, X2
+	VPBLENDVB X2, X0, X5, X5
+	VMOVDQU   X5, (CX)(AX*1)
+	VPTEST    X4, X4
+	SETEQ     AL
+	MOVB      AL, ret+40(FP)
+	RET

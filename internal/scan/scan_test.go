@@ -67,6 +67,24 @@ func TestKernelsAndTheirTwins(t *testing.T) {
 	}
 }
 
+func TestLineAndItsTwin(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	for range 20_000 {
+		record := randomText(r, "ab\xff\xfe\x80\x0e!#+-", r.IntN(70))
+		plain := len(record) == 0 || r.IntN(2) == 0
+		if !plain {
+			record[r.IntN(len(record))] = ",\"\r\n\t\x00"[r.IntN(6)]
+		}
+		want := bytes.ReplaceAll(record, []byte{0xFF}, []byte{','})
+		for _, kernel := range []func([]byte, []byte, byte) bool{line, lineGo} {
+			got := make([]byte, max(len(record), 8))
+			if kernel(got, record, ',') != plain || !bytes.Equal(got[:len(record)], want) {
+				t.Fatalf("line(%q) = %q, want %q, %v", record, got, want, plain)
+			}
+		}
+	}
+}
+
 func setBits(masks []uint64, from, to int) (positions []uint32) {
 	for i := from; i < to; i++ {
 		if masks[i/64]>>(i%64)&1 != 0 {

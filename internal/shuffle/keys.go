@@ -5,6 +5,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/reparto/reparto/codec"
 	"github.com/reparto/reparto/internal/mem"
 )
 
@@ -44,10 +45,25 @@ func (b *Batch) take() []string {
 	return views
 }
 
+// Encode returns the encodings of up to BatchLen keys, using an empty Batch.
+// They are valid until that is used again, or the keys change.
+func Encode[K any](b *Batch, as *codec.Codec[K], keys []K) []string {
+	if as.View(b.views[:], keys) {
+		return b.views[:len(keys)]
+	}
+	for i := range keys {
+		b.Keys = as.Append(b.Keys, &keys[i])
+		b.EndKey()
+	}
+	return b.take()
+}
+
 // A probe is a key in the form that an entry would hold it.
 type probe struct {
 	lo, hi, hash uint64
 }
+
+func (p *probe) isLong() bool { return p.hi>>56 == longMarker }
 
 func probeOf(key string, seed *[2]uint64) probe {
 	if len(key) > inlineLen {

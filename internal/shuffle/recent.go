@@ -54,7 +54,8 @@ func (c *Combiner[K, V]) recall(keys []K) []*entry[V] {
 	r.epoch = c.epoch
 	missed := r.search(keys)
 	for _, m := range missed {
-		c.encode(keys, int(m.key))
+		c.Keys = c.keys.Append(c.Keys, &keys[m.key])
+		c.EndKey()
 	}
 	for n, e := range c.resolve(c.take()) {
 		m := missed[n]

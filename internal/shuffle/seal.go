@@ -55,24 +55,24 @@ func (s *sorter) sort(items []item, config *Config, w *runWriter, write func(bat
 	}
 }
 
-// seal calls write for each entry that has values, in run order. The items take
+// inOrder calls write for each entry that has values, in run order. The items take
 // the place of the slots, so the table must then be reset.
-func (t *table[V]) seal(w *runWriter, config *Config, write func(key []byte, e *entry[V])) {
+func (t *table[V]) inOrder(s *sorter, w *runWriter, config *Config, write func(key []byte, id uint32, e *entry[V])) {
 	tag := config.tagLen()
-	t.sorter.key = func(id uint32) []byte { return t.keyOf(t.entry(id))[tag:] }
+	s.key = func(id uint32) []byte { return t.keyOf(t.entry(id))[tag:] }
 	items := unsafe.Slice((*item)(unsafe.Pointer(&t.slots[0])), len(t.slots)/2)[:0]
 	for id := range uint32(t.count) {
 		if e := t.entry(id); e.weight > 0 {
-			items = append(items, t.sorter.itemOf(t.keyOf(e), id, config))
+			items = append(items, s.itemOf(t.keyOf(e), id, config))
 		}
 	}
-	t.sorter.sort(items, config, w, func(batch []item) {
+	s.sort(items, config, w, func(batch []item) {
 		for i := range batch {
 			t.entries[i] = t.entry(batch[i].id)
 		}
 		t.prefetchEntries(len(batch))
-		for _, e := range t.entries[:len(batch)] {
-			write(t.keyOf(e)[tag:], e)
+		for i, e := range t.entries[:len(batch)] {
+			write(t.keyOf(e)[tag:], batch[i].id, e)
 		}
 	})
 }

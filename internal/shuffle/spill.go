@@ -77,10 +77,13 @@ func (s *Store) spill(runs []*run, ranks []int64) ([]*run, error) {
 	return merged, err
 }
 
-// Finish ends the adding of runs. It returns the merges to be done before a
+// Finish ends the adding of runs. It returns the seals and merges to be done before a
 // Merger can hold a block of each spilled run. They may run in parallel, and
 // Finish must then be called again, until it returns none.
 func (s *Store) Finish() []func() error {
+	if s.unsealed != nil {
+		return s.sealShards()
+	}
 	s.place(slices.Concat(s.fresh...))
 	s.fresh = nil
 	width := max(int(s.config.MergeMemory/(2*blockSize)), 8)

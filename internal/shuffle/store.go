@@ -3,6 +3,7 @@ package shuffle
 import (
 	"context"
 	"io"
+	"math/rand/v2"
 	"slices"
 	"sync"
 )
@@ -48,6 +49,11 @@ type Store struct {
 	ctx    context.Context
 	config Config
 	file   spillFile
+	seed   [2]uint64 // of its tables' hashes
+
+	shardsOnce sync.Once
+	shards     any                   // a slice of shard, if Combiners have turned to them
+	unsealed   []func(*sorter) error // the seal of each
 
 	mu       sync.Mutex
 	freed    sync.Cond
@@ -61,6 +67,7 @@ type Store struct {
 func NewStore(ctx context.Context, config Config) *Store {
 	s := &Store{ctx: ctx, config: config, ranks: []int64{0}, runs: make([][]*run, config.Partitions)}
 	s.file.create = config.NewFile
+	s.seed = [2]uint64{rand.Uint64(), rand.Uint64()}
 	s.freed.L = &s.mu
 	return s
 }

@@ -3,7 +3,6 @@ package shuffle
 import (
 	"encoding/binary"
 	"math/bits"
-	"math/rand/v2"
 	"unsafe"
 
 	"github.com/reparto/reparto/internal/hugepage"
@@ -52,9 +51,9 @@ type table[V any] struct {
 	sorter sorter
 }
 
-func (t *table[V]) init() {
+func (t *table[V]) init(seed [2]uint64) {
 	t.slots, t.shift = make([]uint64, 1<<minSlotBits), 64-minSlotBits
-	t.seed = [2]uint64{rand.Uint64(), rand.Uint64()}
+	t.seed = seed
 	t.chunks = [][]entry[V]{make([]entry[V], 1)}
 	t.add(0, 1<<63)
 }
@@ -83,22 +82,26 @@ func (t *table[V]) size() int64 {
 
 // resolve sets the id and the entry of each key. A new key's entry has no weight.
 func (t *table[V]) resolve(keys []string) []*entry[V] {
-	n := len(keys)
-	hashKeys(t.probes[:n], keys, &t.seed)
-	slots, shift := t.slots, t.shift%64
-	for i := range t.probes[:n] {
-		t.homes[i] = &slots[t.probes[i].hash>>shift]
+	hashKeys(t.probes[:], keys, &t.seed)
+	return t.lookUp(t.probes[:len(keys)], keys)
+}
+
+// lookUp is resolve for keys that have been hashed. It reads only the long ones.
+func (t *table[V]) lookUp(probes []probe, keys []string) []*entry[V] {
+	n, slots, shift := len(probes), t.slots, t.shift%64
+	for i := range probes {
+		t.homes[uint8(i)] = &slots[probes[i].hash>>shift]
 	}
 	large := t.count > cachedKeys
 	if large {
 		prefetch.Each(t.homes[:n])
 	}
-	if t.guess(n); large {
+	if t.guess(probes); large {
 		t.prefetchEntries(n)
 	}
-	for i := t.confirm(0, n); i < n; i = t.confirm(i+1, n) {
-		if e := t.entries[i]; e.key[inlineLen] != longMarker || string(t.keyOf(e)) != keys[i] {
-			t.ids[i] = t.find(&t.probes[i], keys[i])
+	for i := t.confirm(0, probes); i < n; i = t.confirm(i+1, probes) {
+		if e := t.entries[i]; !probes[i].isLong() || e.key[inlineLen] != longMarker || string(t.keyOf(e)) != keys[i] {
+			t.ids[i] = t.find(&probes[i], keys[i])
 			t.entries[i] = t.entry(t.ids[i])
 		}
 	}
@@ -106,10 +109,10 @@ func (t *table[V]) resolve(keys []string) []*entry[V] {
 }
 
 // guess takes for each key the first entry with its hash.
-func (t *table[V]) guess(n int) {
+func (t *table[V]) guess(probes []probe) {
 	chunks := t.chunks
-	for i, home := range t.homes[:n] {
-		slot, hash := *home, t.probes[i].hash
+	for i, home := range t.homes[:len(probes)] {
+		slot, hash := *home, probes[i].hash
 		if (slot^hash)>>32 != 0 && slot != 0 {
 			slots := t.slots
 			at := hash >> (t.shift % 64)
@@ -139,9 +142,9 @@ func (t *table[V]) prefetchEntries(n int) {
 }
 
 // confirm returns the first key, from i on, that is long or was guessed wrong.
-func (t *table[V]) confirm(i, n int) int {
-	for ; i < n; i++ {
-		p := &t.probes[uint8(i)]
+func (t *table[V]) confirm(i int, probes []probe) int {
+	for ; i < len(probes); i++ {
+		p := &probes[i]
 		if lo, hi := t.entries[uint8(i)].words(); (lo^p.lo)|(hi^p.hi) != 0 {
 			break
 		}
@@ -162,7 +165,7 @@ func (t *table[V]) find(p *probe, key string) uint32 {
 			continue
 		}
 		e := t.entry(uint32(slot))
-		if lo, hi := e.words(); hi == p.hi && (lo == p.lo || len(key) > inlineLen && string(t.keyOf(e)) == key) {
+		if lo, hi := e.words(); hi == p.hi && (lo == p.lo || p.isLong() && string(t.keyOf(e)) == key) {
 			return uint32(slot)
 		}
 	}
@@ -170,7 +173,7 @@ func (t *table[V]) find(p *probe, key string) uint32 {
 
 // keep stores a new key if it is long, and returns the first word of its entry.
 func (t *table[V]) keep(p *probe, key string) uint64 {
-	if len(key) <= inlineLen {
+	if !p.isLong() {
 		return p.lo
 	}
 	t.long = mem.AppendString(hugepage.Grow(t.long, len(key)+mem.Width), key)
@@ -230,6 +233,13 @@ func (t *table[V]) rehash(size int) {
 		slots[at] = slot
 	}
 	t.slots, t.shift = slots, shift
+}
+
+// clearValues lets go of what the values point to.
+func (t *table[V]) clearValues() {
+	for i := 0; i*chunkLen < t.count; i++ {
+		clear(t.chunks[i][:min(t.count-i*chunkLen, chunkLen)][max(1-i, 0):])
+	}
 }
 
 // reset forgets every key and keeps the memory.

@@ -52,7 +52,7 @@ func (w *Work) Map() error {
 		}
 		total += split.size()
 	}
-	makesRuns := w.Stage.Shuffle != nil && !w.Stage.Shuffle.Combining || w.Sink.Folder != nil && w.Stage.Shuffle == nil
+	makesRuns := w.Stage.Shuffle != nil && !w.Stage.Shuffle.AnyOrder || w.Sink.Folder != nil && w.Stage.Shuffle == nil
 	return w.Phase("map", total, func(done *atomic.Int64) error {
 		p := &mapPhase{Work: w, blockSize: w.Plan.Config.blockSize(total, makesRuns), progress: done}
 		var workers sync.WaitGroup

@@ -31,7 +31,9 @@ type Stage struct {
 type Shuffle struct {
 	Order     shuffle.Order
 	Combining bool
-	Reducers  int // 0 leaves the number to the run
+	// AnyOrder says that a run may span blocks, since the order of values does not matter.
+	AnyOrder bool
+	Reducers int // 0 leaves the number to the run
 	// With none of these three, groups are hashed.
 	Tagged   bool     // the mapper starts each key with its partition
 	Limits   [][]byte // the first group of each partition but the first

@@ -1,0 +1,135 @@
+package shuffle
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/reparto/reparto/internal/mem"
+)
+
+const (
+	// A worker turns to the shards if nearly all of so many pairs have new keys.
+	shardTrial = 1 << 16
+	maxShards  = 64
+)
+
+// A shard is a table that all workers share, for the keys of some hashes. Where
+// there are millions of keys, each worker's own table would have most of them,
+// to be held, sorted and merged once for each worker.
+type shard[V any] struct {
+	sync.Mutex
+	totals[V]
+}
+
+// An outbox holds one worker's pairs until there are enough for a shard's lock.
+type outbox[V any] struct {
+	own        *totals[V]
+	shards     []shard[V]
+	parcels    []parcel[V] // for each shard
+	longKeys   mem.Strings
+	delivering bool
+}
+
+type parcel[V any] struct {
+	n, longBytes int
+	probes       [BatchLen]probe
+	keys         [BatchLen]string // only the long ones, since a probe holds a short one
+	values       [BatchLen]V
+}
+
+func newOutbox[V any](own *totals[V]) *outbox[V] {
+	s := own.store
+	s.shardsOnce.Do(func() {
+		shards := make([]shard[V], min(4<<bits.Len(uint(s.config.Workers-1)), maxShards))
+		for i := range shards {
+			shards[i].init(s, s.config.TableMemory*3/4*int64(s.config.Workers)/int64(len(shards)), own.values, own.combine)
+			s.unsealed = append(s.unsealed, func(with *sorter) error {
+				err := shards[i].seal(with)
+				shards[i].totals = totals[V]{}
+				return err
+			})
+		}
+		s.shards = shards
+	})
+	shards := s.shards.([]shard[V])
+	return &outbox[V]{own: own, shards: shards, parcels: make([]parcel[V], len(shards))}
+}
+
+// post files pairs by shard, and delivers the parcels that are worth it.
+func (o *outbox[V]) post(keys []string, values []V) error {
+	var probes [BatchLen]probe
+	hashKeys(probes[:], keys, &o.own.seed)
+	parcels := o.parcels
+	for i := range keys {
+		// Tables use the top half of a hash.
+		to := int(probes[i].hash>>26) & (len(parcels) - 1)
+		p := &parcels[to]
+		at := uint8(p.n)
+		if p.probes[at], p.values[at] = probes[i], values[i]; len(keys[i]) > inlineLen {
+			p.keys[at], p.longBytes = o.longKeys.Make(mem.Bytes(keys[i])), p.longBytes+len(keys[i])
+		}
+		if p.n++; p.n == BatchLen || p.longBytes > batchBytes {
+			if err := o.deliver(to, true); err != nil {
+				return err
+			}
+		}
+	}
+	for to := range parcels {
+		if parcels[to].n >= BatchLen/2 {
+			if err := o.deliver(to, false); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// deliver empties a parcel into its shard, and never waits for one. If that is
+// in use and the parcel must be emptied, as when one key is most of the input,
+// the worker's own table takes it.
+func (o *outbox[V]) deliver(to int, must bool) error {
+	p, into := &o.parcels[to], o.own
+	if s := &o.shards[to]; s.TryLock() {
+		defer s.Unlock()
+		into = &s.totals
+	} else if !must {
+		return nil
+	}
+	n := p.n
+	p.n, p.longBytes, o.delivering = 0, 0, true
+	into.makeRoom(n)
+	err := into.merge(into.lookUp(p.probes[:n], p.keys[:n]), p.values[:n])
+	o.delivering = false
+	return err
+}
+
+func (o *outbox[V]) flush() error {
+	for to := range o.parcels {
+		if err := o.deliver(to, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sealShards returns a job for each worker, which share the sealing of the shards.
+func (s *Store) sealShards() (jobs []func() error) {
+	unsealed := make(chan func(*sorter) error, len(s.unsealed))
+	for _, seal := range s.unsealed {
+		unsealed <- seal
+	}
+	close(unsealed)
+	s.unsealed, s.shards = nil, nil
+	for range s.config.Workers {
+		jobs = append(jobs, func() error {
+			var with sorter
+			for seal := range unsealed {
+				if err := seal(&with); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return jobs
+}
