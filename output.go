@@ -51,11 +51,18 @@ func (o *Output[O]) Write(result O) {
 
 func (o *Output[O]) spool() {
 	var folder string
+	var err error
+	t := o.inner
 	if o.folder != nil {
 		folder = o.folder(o.result)
+		if bin := t.Out.Bin(folder); bin != nil {
+			if bin.Chunk, err = o.encode(bin.Chunk, &o.result); err != nil {
+				o.cannotEncode(err)
+			}
+			t.Check(t.Out.EndBinned(bin))
+			return
+		}
 	}
-	t := o.inner
-	var err error
 	c := t.Out.Spool(folder)
 	if c.Values, err = o.encode(c.Values, &o.result); err != nil {
 		o.cannotEncode(err)

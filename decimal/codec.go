@@ -51,6 +51,9 @@ func appendSmallKey(dst []byte, coef uint64, scale int) []byte {
 	unit := pow10[scale]
 	whole, fraction := coef/unit, coef%unit
 	dst = appendHead(dst, whole<<1|uint64(btoi(fraction != 0)))
+	if scale <= 2 && fraction != 0 {
+		return append(dst, byte(fraction*pow10[2-scale])<<1)
+	}
 	for fraction *= pow10[maxSmallScale-scale]; fraction != 0; {
 		pair := byte(fraction / 1e16)
 		fraction = fraction % 1e16 * 100
@@ -64,11 +67,8 @@ func appendHead(dst []byte, head uint64) []byte {
 		return append(dst, keyTiny+byte(head))
 	}
 	size := (bits.Len64(head) + 7) / 8
-	dst = append(dst, keyWord+byte(size))
-	for shift := 8 * (size - 1); shift >= 0; shift -= 8 {
-		dst = append(dst, byte(head>>shift))
-	}
-	return dst
+	dst = binary.BigEndian.AppendUint64(append(dst, keyWord+byte(size)), head<<(64-8*size))
+	return dst[:len(dst)-8+size]
 }
 
 func (d Decimal) appendBigKey(dst []byte) []byte {

@@ -58,9 +58,10 @@ func best[I, G, R, V any](name string, n int, ties bool, in Keyed[I, Ranked[G, R
 		SetupMap: func(out *reparto.Emitter[placed[G, R], V]) (func(I) error, error) {
 			return in.SetupMap(&out.Task, r.newEmit(out))
 		},
-		GroupBy: []string{"Group"},
-		Reduce:  r.reduce,
-		Sides:   in.Sides,
+		AnyOrder: true, // no two keys are equal
+		GroupBy:  []string{"Group"},
+		Reduce:   r.reduce,
+		Sides:    in.Sides,
 	}.From(in.Source)
 }
 

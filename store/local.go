@@ -66,7 +66,7 @@ func (l Local) Create(_ context.Context, path string) (io.WriteCloser, error) {
 	if l.Temporary {
 		return file, nil
 	}
-	return syncedFile{file}, nil
+	return &syncedFile{file: file}, nil
 }
 
 // Rename implements [Store].
@@ -103,16 +103,30 @@ func (Local) RemoveAll(_ context.Context, path string) error {
 	return os.RemoveAll(path)
 }
 
-type syncedFile struct{ *os.File }
-
-func (f syncedFile) Close() error {
-	return errors.Join(f.Sync(), f.File.Close())
+// A syncedFile is on disk once it is closed. The disk is set to work on each
+// stretch as it is written, so that little is left to wait for at the end.
+type syncedFile struct {
+	file             *os.File
+	started, written int64
 }
+
+func (f *syncedFile) Write(p []byte) (int, error) {
+	const stretch = 4 << 20
+	n, err := f.file.Write(p)
+	if f.written += int64(n); f.written-f.started >= stretch {
+		end := f.written / stretch * stretch
+		startWriting(f.file, f.started, end-f.started)
+		f.started = end
+	}
+	return n, err
+}
+
+func (f *syncedFile) Close() error { return errors.Join(f.file.Sync(), f.file.Close()) }
 
 // syncFolder makes a rename durable. It ignores errors because Windows and
 // some network file systems cannot sync a folder, and the rename has happened.
 func syncFolder(dir string) {
 	if folder, err := os.Open(dir); err == nil {
-		_ = syncedFile{folder}.Close()
+		_ = (&syncedFile{file: folder}).Close()
 	}
 }

@@ -38,8 +38,8 @@ read them. With -r N, split them into N part files of even size and ascending ke
 			}
 			return program.Run(ctx, p, program.Result[query.Filed]{
 				Source:       folders.Source,
-				Rows:         program.Cells(folders.Columns, func(_ table.Record, row *query.Filed) table.Record { return row.Record }),
-				Folder:       func(row query.Filed) string { return mem.String(row.Folder) },
+				Rows:         program.Cells(folders.Columns, func(_ table.Record, row *query.Filed) table.Record { return mem.Bytes(row.Record) }),
+				Folder:       func(row query.Filed) string { return row.Folder },
 				FolderColumn: folders.Column,
 			})
 		}),

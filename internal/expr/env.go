@@ -28,7 +28,7 @@ type Env struct {
 }
 
 // NewEnv returns an Env for the scope's expressions.
-func (s *Scope) NewEnv() *Env { return &Env{scope: s} }
+func (s *Scope) NewEnv() *Env { return &Env{scope: s, buffer: make([]byte, 0, 256)} }
 
 // Start moves on to a row. Expressions over groups take the zero Row.
 func (e *Env) Start(row table.Row) {

@@ -139,7 +139,16 @@ func year(x *Expr) *Expr {
 }
 
 func datePart(x *Expr, part func(time.Time) int) *Expr {
-	return ofDate(x, Number, func(date Value) Value { return intValue(part(date.wall())) })
+	if x.kind != kindCell {
+		return ofDate(x, Number, func(date Value) Value { return intValue(part(date.wall())) })
+	}
+	return &Expr{kind: Number, eval: func(e *Env) Value {
+		t, ok, err := e.row.Time(x.cell)
+		if e.check(err); ok {
+			return intValue(part(t))
+		}
+		return Value{}
+	}}
 }
 
 func ofDate(x *Expr, kind Kind, f func(Value) Value) *Expr {

@@ -10,6 +10,7 @@ import (
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/expr"
+	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/pattern"
 	"github.com/reparto/reparto/stats"
 	"github.com/reparto/reparto/table"
@@ -99,11 +100,9 @@ func (r *rows) compileOne(flag, text string) (*expr.Expr, error) {
 	return terms[0].Expr, nil
 }
 
-// A Filed is a row with the value that names its folder.
-type Filed struct {
-	Folder []byte
-	Record table.Record
-}
+// A Filed is a row with the value that names its folder. Both are borrowed;
+// they are strings so that a Filed stays in registers.
+type Filed struct{ Folder, Record string }
 
 // Folders is the rows of partition, each with its folder.
 type Folders struct {
@@ -132,7 +131,7 @@ func Partition(in Input, options Options, by string) (Folders, error) {
 	if i := slices.IndexFunc(f.Columns, func(name string) bool { return strings.EqualFold(name, f.Column) }); f.Column == "" || i >= 0 && !r.passes(x, i) {
 		return Folders{}, fmt.Errorf("--by %q: the folders need a name that no column has; add one, as in \"... as part\"", by)
 	}
-	f.Source = passed(r, "partition", func(c *cursor) Filed { return Filed{c.Text(x), c.record()} })
+	f.Source = passed(r, "partition", func(c *cursor) Filed { return Filed{mem.String(c.Text(x)), mem.String(c.record())} })
 	return f, nil
 }
 

@@ -91,19 +91,23 @@ func (c *Config) shuffleConfig(memory int64, combining bool) shuffle.Config {
 	}
 }
 
-// blockSize is how much input a worker claims at a time. A small block stays in
-// the processor's cache from reading to Map. But where each block becomes a
-// sorted run, small ones would make the merge too wide.
-func (c *Config) blockSize(inputBytes int64, makesRuns bool) int {
-	const cached, largest = 256 << 10, 8 << 20
+// How much input a worker claims at a time. A small block stays in the processor's
+// cache from reading to Map. But where each block becomes a sorted run, small ones
+// would make the merge too wide, and where it is shared among folders, the writes too short.
+const (
+	cachedBlock = 256 << 10
+	filedBlock  = 1 << 20
+	sortedBlock = 8 << 20
+)
+
+// blockSize fits the largest block that a stage wants to its input and the memory.
+func (c *Config) blockSize(inputBytes int64, largest int) int {
 	if c.SplitSize > 0 {
 		return min(c.SplitSize, maxRecord)
 	}
-	size := int64(cached)
-	if makesRuns {
-		if size = largest; inputBytes > 0 {
-			size = max(min(size, inputBytes/int64(8*c.Workers)), cached)
-		}
+	size := int64(largest)
+	if inputBytes > 0 {
+		size = max(min(size, inputBytes/int64(8*c.Workers)), cachedBlock)
 	}
 	return int(max(min(size, c.Memory/int64(48*c.Workers)), 4<<10))
 }

@@ -52,9 +52,14 @@ func (w *Work) Map() error {
 		}
 		total += split.size()
 	}
-	makesRuns := w.Stage.Shuffle != nil && !w.Stage.Shuffle.AnyOrder || w.Sink.Folder != nil && w.Stage.Shuffle == nil
+	largest := cachedBlock
+	if s := w.Stage.Shuffle; s != nil && !s.AnyOrder {
+		largest = sortedBlock
+	} else if s == nil && w.folders != nil {
+		largest = filedBlock
+	}
 	return w.Phase("map", total, func(done *atomic.Int64) error {
-		p := &mapPhase{Work: w, blockSize: w.Plan.Config.blockSize(total, makesRuns), progress: done}
+		p := &mapPhase{Work: w, blockSize: w.Plan.Config.blockSize(total, largest), progress: done}
 		var workers sync.WaitGroup
 		for worker := range w.Plan.Config.Workers {
 			workers.Go(func() {
@@ -108,7 +113,7 @@ func (p *mapPhase) work(worker int, at *int64) error {
 }
 
 // writesInMap reports whether mappers write the main output's files themselves.
-func (p *mapPhase) writesInMap() bool { return p.Stage.Shuffle == nil && p.Sink.Folder == nil }
+func (p *mapPhase) writesInMap() bool { return p.Stage.Shuffle == nil }
 
 func (p *mapPhase) afterAllInput(part int) *piece {
 	p.mu.Lock()
@@ -125,7 +130,7 @@ func (p *mapPhase) join() *reading {
 	p.reading = slices.DeleteFunc(p.reading, func(r *reading) bool { return r.ended.Load() })
 	var best *reading
 	for _, r := range p.reading {
-		if p.writesInMap() && !p.Sink.IsDir && (r.split.Ref.Size < 0 || r.split.size() > int64(p.blockSize)) {
+		if p.writesInMap() && p.inOneSequence() && (r.split.Ref.Size < 0 || r.split.size() > int64(p.blockSize)) {
 			r.workers++
 			return r
 		}

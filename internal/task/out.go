@@ -13,9 +13,12 @@ type Out struct {
 	// call Flush if it is Full.
 	Chunk []byte
 
-	task      *Task
-	piece     *piece
-	collector *shuffle.Collector
+	task       *Task
+	piece      *piece
+	collector  *shuffle.Collector
+	bins       map[string]*Bin
+	recentBins *[1 << recentBinBits]recentBin
+	binsAreAll bool
 }
 
 // Spooled reports whether results go through [Out.Spool], and not to Chunk.
@@ -82,11 +85,20 @@ func (o *Out) end() error {
 	if o.piece == nil {
 		return nil
 	}
-	var chunk []byte
-	if len(o.Chunk) >= chunkSize/4 {
-		chunk, o.Chunk = o.Chunk, newChunk()
-	} else { // a few bytes should not tie up a whole chunk while they wait
-		chunk, o.Chunk = append(chunk, o.Chunk...), o.Chunk[:0]
+	for _, bin := range o.bins {
+		if err := o.flushBin(bin); err != nil {
+			return err
+		}
 	}
-	return o.piece.write(chunk, true)
+	return o.piece.write(handOver(&o.Chunk), true)
+}
+
+// handOver takes what a chunk has, and leaves it empty.
+func handOver(chunk *[]byte) (content []byte) {
+	if len(*chunk) >= chunkSize/4 {
+		content, *chunk = *chunk, newChunk()
+	} else { // a few bytes should not tie up a whole chunk while they wait
+		content, *chunk = append(content, *chunk...), (*chunk)[:0]
+	}
+	return content
 }

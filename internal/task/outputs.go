@@ -45,21 +45,30 @@ func (o *outputs) lastPiece(kind byte, number int, optional bool) *piece {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	w := o.work
-	if !w.Sink.IsDir {
+	if w.inOneSequence() {
 		return o.onlySequence().lastPiece()
 	}
 	f := &file{ctx: w.Ctx, format: w.Sink.Format, place: w.Output.join(partName(kind, number)), number: number, optional: optional}
+	o.files = append(o.files, f)
 	return o.add(f, true).lastPiece()
 }
 
+// inOneSequence reports whether all that workers write directly is in one order.
+func (w *Work) inOneSequence() bool { return !w.Sink.IsDir || w.folders != nil }
+
 func (o *outputs) onlySequence() *sequence {
-	if w := o.work; o.single == nil {
-		o.single = o.add(&file{ctx: w.Ctx, format: w.Sink.Format, place: w.Output, writer: w.Sink.Writer}, false)
+	switch w := o.work; {
+	case o.single != nil:
+	case w.folders != nil:
+		o.single = o.add(w.folders, false)
+	default:
+		o.files = append(o.files, &file{ctx: w.Ctx, format: w.Sink.Format, place: w.Output, writer: w.Sink.Writer})
+		o.single = o.add(o.files[0], false)
 	}
 	return o.single
 }
 
-func (o *outputs) add(f *file, whole bool) *sequence {
+func (o *outputs) add(f io.WriteCloser, whole bool) *sequence {
 	config := &o.work.Plan.Config
 	limit := config.Memory / 8
 	if whole { // several parts are under way at once
@@ -67,7 +76,7 @@ func (o *outputs) add(f *file, whole bool) *sequence {
 	}
 	s := newSequence(f, int(min(limit, int64(config.Workers)<<24)), whole)
 	s.stopped = o.stopped
-	o.sequences, o.files = append(o.sequences, s), append(o.files, f)
+	o.sequences = append(o.sequences, s)
 	return s
 }
 
@@ -82,7 +91,7 @@ func (o *outputs) stop() {
 
 func (o *outputs) finish() error {
 	w := o.work
-	if !w.Sink.IsDir {
+	if w.inOneSequence() {
 		return protect(o.onlySequence().file.Close)
 	}
 	for _, f := range o.files {
@@ -94,6 +103,9 @@ func (o *outputs) finish() error {
 }
 
 func (o *outputs) abandon() {
+	if o.work.folders != nil {
+		o.work.folders.abandon()
+	}
 	for _, f := range o.files {
 		f.abandon()
 	}
@@ -108,6 +120,7 @@ type file struct {
 	writer   io.Writer // in place of a Place
 	number   int
 	optional bool
+	isNew    bool // it is an error if the file exists
 
 	stored  io.WriteCloser
 	gate    gate
@@ -118,6 +131,11 @@ type file struct {
 
 func (f *file) open() (err error) {
 	if f.gate.to = f.writer; f.writer == nil {
+		if f.isNew {
+			if _, err := f.place.Store.Stat(f.ctx, f.place.Path); err == nil {
+				return fmt.Errorf("two outputs would both be %s: their names are the same, or differ only in what this file system ignores, such as letter case", f.place.Path)
+			}
+		}
 		if f.stored, err = f.place.Store.Create(f.ctx, f.place.Path); err != nil {
 			return err
 		}

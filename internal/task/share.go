@@ -118,7 +118,7 @@ func (w *Work) TrimPreview() { w.Tally.Glimpses = w.firstOf(w.Tally.Glimpses) }
 
 // Scan finds where a split's records end, without decoding them.
 func (w *Work) Scan(split *Split) (input.Extent, error) {
-	file, feed, err := w.open(w.Stage.Inputs[split.Input], split, w.Plan.Config.blockSize(0, false))
+	file, feed, err := w.open(w.Stage.Inputs[split.Input], split, w.Plan.Config.blockSize(0, cachedBlock))
 	if err != nil {
 		return input.Extent{}, err
 	}

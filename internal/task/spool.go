@@ -3,24 +3,19 @@ package task
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 
-	"github.com/reparto/reparto/internal/hive"
+	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/internal/shuffle"
 )
 
 const (
-	// MaxFolders is the most name=value folders that one output can have.
-	MaxFolders = 100_000
 	// MaxSideOutputs is the most side outputs that one job can have.
 	MaxSideOutputs = 255
 
-	maxFolderName = 255 // what file systems allow
-	mainOutput    = -1
-	fileKeyLen    = 6
+	mainOutput = -1
+	fileKeyLen = 6
 )
 
 // A spool holds encoded results that cannot be written as they come, in a second
@@ -31,9 +26,6 @@ const (
 type spool struct {
 	work  *Work
 	store *shuffle.Store
-
-	mu      sync.Mutex
-	folders map[string]bool
 }
 
 func (w *Work) needsSpool() bool { return w.spoolsResults() || len(w.Stage.SideOutputs) > 0 }
@@ -46,7 +38,7 @@ func (w *Work) spoolsResults() bool {
 func (w *Work) mergesByGroup() bool { return w.Reducers() > 1 && !w.Stage.Shuffle.Concatenate }
 
 func newSpool(w *Work, memory int64) *spool {
-	s := &spool{work: w, folders: map[string]bool{}}
+	s := &spool{work: w}
 	config := w.Plan.Config.shuffleConfig(memory, false)
 	config.NewFile = w.Plan.newSpillFile
 	if w.Sink.Folder != nil {
@@ -61,17 +53,10 @@ func newSpool(w *Work, memory int64) *spool {
 // checkFolder sees each distinct key as it is sealed, which is soon enough for a
 // quick refusal and costs nothing for each record.
 func (s *spool) checkFolder(key []byte) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	value, column := key[fileKeyLen:], s.work.Sink.FolderColumn
-	if s.folders[string(value)] {
-		return 0
-	}
-	if len(hive.Folder(column, string(value))) > maxFolderName {
-		panic(abort{fmt.Errorf("the %s %.40q... is too long for the name of a folder; partition by something shorter", column, value)})
-	}
-	if s.folders[string(value)] = true; len(s.folders) > MaxFolders {
-		panic(abort{fmt.Errorf("%s has more than %d values, the limit on folders; partition by something coarser, or into part files with -r", column, MaxFolders)})
+	if int(key[0])-1 == mainOutput {
+		if _, err := s.work.folders.admit(mem.String(key[fileKeyLen:])); err != nil {
+			panic(abort{err})
+		}
 	}
 	return 0
 }
@@ -143,9 +128,6 @@ func (s *spool) writeFile(merger *shuffle.Merger) (more bool, err error) {
 	key := slices.Clone(merger.Key)
 	f := s.fileOf(key)
 	defer f.abandon()
-	if _, err := f.place.Store.Stat(f.ctx, f.place.Path); err == nil {
-		return false, fmt.Errorf("two outputs would both be %s: their names are the same, or differ only in what this file system ignores, such as letter case", f.place.Path)
-	}
 	chunk := newChunk()
 	defer recycle(chunk)
 	for same := true; same && err == nil; {
@@ -167,8 +149,7 @@ func (s *spool) fileOf(key []byte) *file {
 	name := partName(key[1], int(binary.BigEndian.Uint32(key[2:])))
 	if side := int(key[0]) - 1; side != mainOutput {
 		output := w.Stage.SideOutputs[side]
-		return &file{ctx: w.Ctx, format: output.Format, place: w.SideOutput.join("_" + output.Name + "/" + name)}
+		return &file{ctx: w.Ctx, format: output.Format, place: w.SideOutput.join("_" + output.Name + "/" + name), isNew: true}
 	}
-	folder := hive.Folder(w.Sink.FolderColumn, string(key[fileKeyLen:]))
-	return &file{ctx: w.Ctx, format: w.Sink.Format, place: w.Output.join(folder + "/" + name)}
+	return w.folders.file(string(key[fileKeyLen:]), name)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/internal/shuffle"
 	"github.com/reparto/reparto/stats"
 )
@@ -39,6 +40,7 @@ type Task struct {
 }
 
 func (w *Work) newTask() *Task {
+	mem.Apart()
 	t := &Task{Work: w, Partition: -1, counters: map[string]*int64{}}
 	t.Out.task = t
 	return t
@@ -164,7 +166,7 @@ func (t *Task) ReadAll(data *Data, splits []Split, receiver any) error {
 }
 
 func (t *Task) readSplit(data *Data, receiver any) error {
-	file, feed, err := t.Work.open(data, t.Split, t.Work.Plan.Config.blockSize(0, false))
+	file, feed, err := t.Work.open(data, t.Split, t.Work.Plan.Config.blockSize(0, cachedBlock))
 	if err != nil {
 		return err
 	}

@@ -32,11 +32,12 @@ type Work struct {
 	Tally  Tally
 	Share  Share
 
-	mu    sync.Mutex // guards Tally
-	sides map[*SideInput]any
-	runs  *shuffle.Store
-	spool *spool
-	out   *outputs
+	mu      sync.Mutex // guards Tally
+	sides   map[*SideInput]any
+	runs    *shuffle.Store
+	spool   *spool
+	folders *folders
+	out     *outputs
 }
 
 // NewWork returns the work of one stage, with neither input nor output yet.
@@ -79,6 +80,9 @@ func (w *Work) RunHere() error {
 // Open loads the side inputs, and prepares the shuffle and the output.
 func (w *Work) Open() error {
 	memory := w.Plan.Config.Memory
+	if w.Sink.Folder != nil {
+		w.folders = newFolders(w)
+	}
 	if w.needsSpool() {
 		share := memory
 		if w.Stage.Shuffle != nil {
@@ -170,7 +174,7 @@ func (w *Work) Close() {
 		w.Tally.SpilledBytes += w.spool.store.Spilled()
 		_ = w.spool.store.Close()
 	}
-	w.out, w.runs, w.spool = nil, nil, nil
+	w.out, w.runs, w.spool, w.folders = nil, nil, nil, nil
 }
 
 // Stats is the account of the finished stage.
