@@ -141,6 +141,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{name: "totals above a note with a comma", text: "k,v\na,1\nb,2\nTotal,3\n\nSource: INE, 2020\n", want: "k|v / a|1 / b|2 / blank:1 / notes:2"},
 		{name: "several totals", text: "d,v\n2020-01-01,5\n2020-01-02,7\nTotal,12\nAverage,6\n", want: "d|v / 2020-01-01|5 / 2020-01-02|7 / notes:2"},
 		{name: "doubtful totals: rounded", text: "k,v\na,10.1\nb,20.2\nTotal,30.4\nSource: me\n", want: "k|v / a|10.1 / b|20.2 / bad:4 / notes:1"},
+		{name: "doubtful totals: nearly the sum", text: "k,v\na,100000\nb,200000\nTotal,300001\n", want: "k|v / a|100000 / b|200000 / bad:4"},
 		{name: "doubtful totals: no label", text: "k,v\na,100\nb,20\nc,3\n,123\n", want: "k|v / a|100 / b|20 / c|3 / bad:5"},
 		{name: "doubtful totals: a gap", text: "k,w,v\na,x,1\nb,y,2\nTotal,,7\n", want: "k|w|v / a|x|1 / b|y|2 / bad:4"},
 		{name: "no totals: no key", text: "k,v\na,1\nb,1\nc,1\n,3\n", want: "k|v / a|1 / b|1 / c|1 / |3"},
@@ -164,7 +165,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestTheFooterOfALongFile(t *testing.T) {
-	content := []byte("k,v\n" + strings.Repeat("a,1\n", 20_000) + "Total,20000\n\nSource: me\n")
+	content := []byte("k,v\n" + strings.Repeat("7,1\n", 20_000) + "Total,20000\n\nSource: me\n")
 	got, _, err := readRows(csv.Format{}, content)
 	if err != nil || len(got.Records) != 20_000 || got.Counts["skipped: notes and totals below the table"] != 2 {
 		t.Fatalf("got %d rows, %v, %v", len(got.Records), got.Counts, err)
@@ -181,9 +182,9 @@ func TestCommentsLongerThanTheSample(t *testing.T) {
 	}
 }
 
-// Only the end of a long file is seen, so a total has to be of the right size.
+// Only the end of a long file is seen, so a row that may be its sum is never dropped.
 func TestATotalThatCannotBeChecked(t *testing.T) {
-	for last, want := range map[string][2]int{"Total,5": {20_001, 0}, "Total,9000": {20_000, 1}, "Total,100000": {20_000, 0}} {
+	for last, want := range map[string][2]int{"Total,5": {20_001, 0}, "Total,9000": {20_000, 1}, "Total,100000": {20_000, 1}, "Total,95000": {20_000, 1}} {
 		content := []byte("k,v\n" + strings.Repeat("a,3\nb,7\n", 10_000) + last)
 		got, _, err := readRows(csv.Format{}, content)
 		if err != nil || len(got.Records) != want[0] || len(got.Rejects) != want[1] {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/cell"
 )
 
@@ -62,7 +63,7 @@ func (e *ending) judge(r row, above []row) verdict {
 	label, fit, gaps := labelOf(r), e.bestFit(r, above), r.gaps(above)
 	if label < 0 {
 		// A spreadsheet's sum, unless it is so small that it may be a coincidence.
-		if gaps > 0 && fit == sums && len(above) > 2 && slices.ContainsFunc(r.cells, func(text []byte) bool { return len(text) > 2 }) {
+		if gaps > 0 && fit >= about && len(above) > 2 && slices.ContainsFunc(r.cells, func(text []byte) bool { return len(text) > 2 }) {
 			return doubtful
 		}
 		return data
@@ -79,7 +80,7 @@ func (e *ending) judge(r row, above []row) verdict {
 	switch {
 	case saysTotal && fit == sums && len(above) > 1 && (gaps > 0 || apart || misplaced || plain && name[0] < 'a'), plain && (misplaced || shifted), (gaps > 0 || misplaced) && apart:
 		return total
-	case saysTotal && fit == sums && len(above) > 1, plain && (fit >= near || gaps > 0 || apart), misplaced && gaps > 0, shifted && len(above) > 1:
+	case saysTotal && fit >= about && len(above) > 1, plain && (fit >= near || gaps > 0 || apart), misplaced && gaps > 0, shifted && len(above) > 1:
 		return doubtful
 	}
 	return data
@@ -91,7 +92,8 @@ type fit int
 const (
 	unfit fit = iota
 	near      // a little off, or far larger than the numbers above it
-	sums      // or, in a long file, is what its last rows suggest that all add up to
+	about     // off by rounding or, in a long file, what its last rows suggest that all add up to
+	sums      // exactly, which only a file that is seen whole can show
 )
 
 func (e *ending) bestFit(r row, above []row) (best fit) {
@@ -101,25 +103,28 @@ func (e *ending) bestFit(r row, above []row) (best fit) {
 			continue
 		}
 		for _, mark := range []cell.Mark{cell.Point, cell.Comma} {
-			var sum, largest float64
+			var exact decimal.Decimal
+			var largest float64
 			for _, other := range above {
 				n := numberIn(other, column, mark)
-				sum, largest = sum+n, max(largest, math.Abs(n))
+				exact, largest = exact.Add(n), max(largest, math.Abs(n.Float64()))
 			}
-			stated := numberIn(r, column, mark)
+			sum, stated := exact.Float64(), numberIn(r, column, mark).Float64()
 			switch off := math.Abs(stated/(sum*scale) - 1); {
 			case sum == 0:
-			case e.before == 0 && off < 1e-4, e.before > 0 && off < 0.1:
+			case e.before == 0 && exact.Equal(numberIn(r, column, mark)):
 				return sums
+			case e.before == 0 && off < 1e-4, e.before > 0 && off < 0.1:
+				best = about
 			case e.before == 0 && (off < 0.02 || len(above) > 2 && stated > largest && 2*stated >= sum), e.before > 0 && math.Abs(stated) > 2*largest:
-				best = near
+				best = max(best, near)
 			}
 		}
 	}
 	return best
 }
 
-func numberIn(r row, column int, mark cell.Mark) float64 {
+func numberIn(r row, column int, mark cell.Mark) decimal.Decimal {
 	number, _, _ := cell.TryNumber(bytes.TrimSuffix(r.at(column), []byte{'%'}), mark)
-	return number.Float64()
+	return number
 }
