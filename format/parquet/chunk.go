@@ -27,6 +27,8 @@ type chunk struct {
 	end              int64
 	unread           int64 // values that no page has given yet
 
+	pageSize, dictionarySize int64 // its part of the decoder's held
+
 	page                     parquet.Page
 	at, count                int // among the page's values, nulls included
 	taken                    int // how many of those before at are not null

@@ -3,6 +3,8 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -129,6 +131,26 @@ func TestDeltasCannotClaimMuchInFewBytes(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestASmallFileCannotFillMemoryByItsColumns(t *testing.T) {
+	const columns, limit = 40, 2 << 20
+	fields, row := parquet.Group{}, parquet.Row{}
+	for i := range columns {
+		fields[fmt.Sprint("c", i+10)] = parquet.String()
+		row = append(row, parquet.ByteArrayValue(bytes.Repeat([]byte{'x'}, 60)).Level(0, 0, i))
+	}
+	var file bytes.Buffer
+	w := parquet.NewWriter(&file, parquet.NewSchema("row", fields), parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(8<<20),
+		parquet.DefaultEncoding(&parquet.Plain), parquet.DataPageStatistics(false))
+	_, err := w.WriteRows(slices.Repeat([]parquet.Row{row}, 64<<10))
+	formattest.Must(t, errors.Join(err, w.Close()))
+	content := file.Bytes()
+	// The pages come to 160 MiB.
+	formattest.Frugal(t, 80<<20, func() {
+		_, err := formattest.TryRead(Format{}, input.NewFile("in", content), input.Request{MaxRecord: limit})
+		formattest.Fails(t, err, "for a file so small")
+	})
 }
 
 func TestNestingLimit(t *testing.T) {

@@ -16,6 +16,7 @@ type decoder struct {
 	flat, nested []int    // the selected fields
 	chunks       []*chunk // nil for the leaves that are not read
 	json         []byte
+	held         int64 // what the open pages claim, unpacked
 	err          error // the first of any chunk
 }
 

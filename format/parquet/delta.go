@@ -38,7 +38,7 @@ func (c *chunk) checkDelta(header *format.PageHeader, values int32) error {
 		return fmt.Errorf("it claims %d bytes, and the limit is %d", size, c.maxPage)
 	}
 	m.skipDeltas(values)
-	return errors.Join(err, m.err)
+	return errors.Join(err, m.err, c.hold(&c.pageSize, max(c.pageSize, size)))
 }
 
 // encodedValues returns what follows the levels of the page that ends at nextPage.

@@ -97,9 +97,26 @@ func (c *chunk) checkHeaders() error {
 		case int64(header.UncompressedPageSize) > max(c.metadata.TotalUncompressedSize, int64(c.maxRecord)):
 			return fmt.Errorf("it claims %d bytes, which is more than its whole column has", header.UncompressedPageSize)
 		case header.Type != format.DictionaryPage:
+			if err := c.hold(&c.pageSize, claimed); err != nil {
+				return err
+			}
 			return c.checkDelta(&header, values)
 		}
+		if err := c.hold(&c.dictionarySize, claimed); err != nil {
+			return err
+		}
 	}
+}
+
+// hold puts a page of this size in the place of another, if the row group has
+// room. Without it each column of a tiny file could unpack to the limit.
+func (c *chunk) hold(place *int64, size int64) error {
+	c.held, *place = c.held+size-*place, size
+	if room := int64(c.maxRecord) + maxGrowth*c.file.Size; c.held > room {
+		return fmt.Errorf("with the other columns' pages it claims %d bytes, and the limit for a file so small is %d; "+
+			"select fewer columns, or raise --max-record", c.held, room)
+	}
+	return nil
 }
 
 // readHeader reads ever more until it has a whole header: statistics make some long.

@@ -3,7 +3,8 @@
 // Only the columns that a job uses are read, and row groups are decoded in
 // parallel. Pages may be compressed with snappy, gzip, zstd, brotli or lz4. A
 // page or footer may be as large as the job's longest record or 128 MiB,
-// whichever is more. Groups may nest 100 deep.
+// whichever is more. The pages that a row group has open may together unpack to
+// the longest record and 1,024 times the file's size. Groups may nest 100 deep.
 //
 // A Parquet file is read from its end, so one that comes from a pipe or an
 // archive is held in memory, and refused if it is larger than that same limit.
@@ -29,6 +30,8 @@ const (
 	magic = "PAR1"
 	// minPageLimit lets the pages of every common writer through.
 	minPageLimit = 128 << 20
+	// maxGrowth is how many times its own size a file may hold in memory, beyond one record.
+	maxGrowth = 1024
 )
 
 // Format reads and writes Parquet files. The columns are the fields of the
