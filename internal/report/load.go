@@ -12,6 +12,8 @@ const (
 	// tolerance is how many even shares the fullest reducer may hold before the
 	// load counts as uneven.
 	tolerance = 1.2
+	// A stage with so many times fewer records than another holds up nothing.
+	slightness = 10
 	// Of more reducers than maxListed, the fullest are listed under a skyline of all.
 	maxListed  = 12
 	maxSkyline = 200
@@ -34,6 +36,7 @@ type load struct {
 	Fullest         reducer
 	Heaviest        stats.Key
 	Cause           cause
+	Slight          bool // beside that of another stage
 	Listed          []reducer
 	Skyline         []int64 // the most records of any in each run of reducers
 }
@@ -43,7 +46,8 @@ type reducer struct {
 	Number int
 }
 
-func newLoad(reducers []stats.Reducer) *load {
+// newLoad describes a stage of a run whose largest has so many records.
+func newLoad(reducers []stats.Reducer, largest int64) *load {
 	if len(reducers) == 0 {
 		return nil
 	}
@@ -61,7 +65,9 @@ func newLoad(reducers []stats.Reducer) *load {
 	}
 	byRecords := func(a, b reducer) int { return cmp.Compare(a.Records, b.Records) }
 	l.Fullest = slices.MaxFunc(l.Listed, byRecords)
-	l.Cause = l.diagnose()
+	if l.Slight = l.Records < largest/slightness; !l.Slight {
+		l.Cause = l.diagnose()
+	}
 	if len(reducers) > maxListed {
 		for run := range slices.Chunk(l.Listed, (len(reducers)+maxSkyline-1)/maxSkyline) {
 			l.Skyline = append(l.Skyline, slices.MaxFunc(run, byRecords).Records)
@@ -70,6 +76,17 @@ func newLoad(reducers []stats.Reducer) *load {
 		l.Listed = l.Listed[:maxListed]
 	}
 	return l
+}
+
+func largestLoad(stages []stats.Stage) (largest int64) {
+	for _, stage := range stages {
+		var records int64
+		for _, r := range stage.Reducers {
+			records += r.Records
+		}
+		largest = max(largest, records)
+	}
+	return largest
 }
 
 // shares says how many even shares these records make.

@@ -85,7 +85,7 @@ func Write(w io.Writer, page Page) error {
 	}
 	v.IsText = textColumns(len(page.Data.Columns), v.Rows)
 	for i, s := range page.Run.Stages {
-		shown := stage{Stage: s, Number: i + 1, Load: newLoad(s.Reducers)}
+		shown := stage{Stage: s, Number: i + 1, Load: newLoad(s.Reducers, largestLoad(page.Run.Stages))}
 		for _, phase := range s.Phases {
 			shown.Elapsed += phase.Elapsed
 		}

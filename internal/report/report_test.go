@@ -82,3 +82,11 @@ func TestResultWithNothingToDraw(t *testing.T) {
 		t.Errorf("the page lists %d rows, or does not say how many there are", rows)
 	}
 }
+
+func TestASlightStageGetsNoAdvice(t *testing.T) {
+	merge := stats.Stage{Reducers: reducersOf([]int64{4, 4, 4}, []int64{4}, nil)}
+	page := write(t, Page{Run: &stats.Run{Stages: []stats.Stage{{Reducers: reducersOf(tens(20), tens(20), tens(20))}, merge}}})
+	if strings.Contains(page, "is uneven") || !strings.Contains(page, "too small a share") {
+		t.Error("the page warns of a stage with 16 records beside one with 600")
+	}
+}
