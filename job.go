@@ -63,6 +63,9 @@ type Job[I, K, V, O any] struct {
 
 // From returns the job's results over a source, and over any further inputs,
 // which have Maps of their own. Nothing runs until the results are read.
+//
+// Another job reads the results one partition after another. Their order then
+// depends on the number of reducers, unless the partitioner is partition.Balanced.
 func (j Job[I, K, V, O]) From(source Source[I], more ...Input[K, V]) Source[O] {
 	first := Input[K, V]{mapped(source, j.Map, j.SetupMap)}
 	if j.SetupBatch != nil {
@@ -86,6 +89,7 @@ func With[I, K, V any](source Source[I], mapRecord func(record I, out *Emitter[K
 
 // MapOnly is a job with no shuffle: its results keep the order of the input.
 // In a folder it writes one part for each input file, or each split on a cluster.
+// After a [Job], that order is one partition after another, as [Job.From] says.
 type MapOnly[I, O any] struct {
 	Name     string
 	Map      func(record I, out *Output[O]) error

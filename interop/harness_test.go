@@ -28,7 +28,7 @@ type sample interface {
 type typed[T any] struct {
 	values    []T
 	hash      func(T) int32
-	partition func(T, int, int) int
+	partition func(T, int) int
 }
 
 var codecs = map[string]seqfile.Codec{
@@ -81,7 +81,7 @@ func (s typed[T]) check(t *testing.T, content []byte) {
 func (s typed[T]) hashes(name string) (lines string) {
 	for _, v := range s.values {
 		if s.hash != nil {
-			lines += fmt.Sprintln(name, s.hash(v), s.partition(v, 0, 7))
+			lines += fmt.Sprintln(name, s.hash(v), s.partition(v, 7))
 		}
 	}
 	return lines

@@ -55,7 +55,7 @@ var samples = map[string]sample{
 	"key": typed[yearProvince]{
 		values:    []yearProvince{{"1997", "BURGOS"}, {"2013", "LEÓN 𝄞"}},
 		hash:      yearProvince.HashCode,
-		partition: writable.PartitionCustom[yearProvince, int],
+		partition: writable.PartitionCustom[yearProvince],
 	},
 	"station": values(station{"Ñ\x00€𝄞", 300, -1.5, true, yearProvince{"1997", "SORIA"}, texts{"co", "o3"}}),
 	"many":    values(many()...),
@@ -64,7 +64,7 @@ var samples = map[string]sample{
 func values[T any](all ...T) sample { return typed[T]{values: all} }
 
 func keys[T writable.Key](all ...T) sample {
-	return typed[T]{values: all, hash: writable.HashCode[T], partition: writable.Partition[T, int]}
+	return typed[T]{values: all, hash: writable.HashCode[T], partition: writable.Partition[T]}
 }
 
 func vlongs() []writable.VLong {

@@ -3,8 +3,8 @@
 // A job ends when its fullest reducer does. [Hash], the default, is even unless
 // a few groups hold most of the records. [Balanced] is even too, and its parts
 // follow one another in key order. Neither can split a group; nor can [Ranges],
-// [ByKey] or [ByDate], given a function of the group alone. [ByValue] and
-// [Random] do split groups, and so have to say what becomes of the [Pieces].
+// [ByKey] or [ByDate]. [ByValue] and [Random] do split groups, and so have to say
+// what becomes of the [Pieces].
 package partition
 
 import (
@@ -51,16 +51,11 @@ func Balanced[K, V any]() Partitioner[K, V] {
 	return sealed(route.Rule[K, V]{Balanced: true})
 }
 
-// ByKey asks choose, which must return one number in [0, reducers) for all the
-// keys of a group.
+// ByKey asks choose for a number in [0, reducers), which must depend on the key's
+// group alone. To make sure, it also asks about the key as Reduce would see it
+// with only the GroupBy fields set, and the run fails if the answers differ.
 func ByKey[K, V any](choose func(key K, reducers int) int) Partitioner[K, V] {
-	return Func(func(key K, _ V, reducers int) int { return choose(key, reducers) })
-}
-
-// Func is [ByKey] for a function that also sees the value, as Hadoop's do.
-// It must still keep each group whole; repartotest.Shake checks that it does.
-func Func[K, V any](choose func(key K, value V, reducers int) int) Partitioner[K, V] {
-	return sealed(route.Rule[K, V]{Func: choose})
+	return sealed(route.Rule[K, V]{ByGroup: choose})
 }
 
 // ByValue asks choose, which returns a number in [0, reducers) and may split groups.
@@ -86,6 +81,7 @@ const (
 
 // ByDate deals the periods out to the reducers in turn, by the date that a key's
 // group has in UTC. With 12 reducers and [Month], the first gets every January.
+// As with [ByKey], the date must come from the group's fields.
 func ByDate[K, V any](period Period, date func(key K) time.Time) Partitioner[K, V] {
 	return ByKey[K, V](func(key K, reducers int) int {
 		t := date(key).UTC()

@@ -83,7 +83,7 @@ func TestWhereEachKeyGoes(t *testing.T) {
 		"Ranges, no limit": {partition.Ranges[int, int](), "[{0 -1 1} {0 0 2} {0 5 1} {0 7 1}]"},
 		"Balanced":         {partition.Balanced[int, int](), "[{0 -1 1} {1 0 2} {2 5 1} {2 7 1}]"},
 		"ByKey":            {partition.ByKey[int, int](func(k, n int) int { return (k + n) % n }), "[{2 -1 1} {0 0 2} {2 5 1} {1 7 1}]"},
-		"Func":             {partition.Func(func(k, v, n int) int { return (k + v) % n }), "[{0 -1 1} {1 0 2} {0 5 1} {2 7 1}]"},
+		"ByValue":          {partition.ByValue(partition.Keep, func(k, v, n int) int { return (k + v) % n }), "[{0 -1 1} {0 5 1} {1 0 2} {2 7 1}]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, _ := run(t, summing(c.partitioner).From(reparto.Slice([]int{7, 0, -1, 5, 0})), reparto.Options{Reducers: 3})
@@ -199,6 +199,40 @@ func TestRefusals(t *testing.T) {
 		job.Reducers = 3
 		if _, err := reparto.Collect(t.Context(), job.From(reparto.Slice([]string{"RETIRO"})), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestByKeyCannotSplitAGroup(t *testing.T) {
+	type Place struct{ Region, Town string }
+	type key struct {
+		Day time.Time
+		Place
+		Age int
+	}
+	noon := time.Date(2020, 1, 1, 12, 0, 0, 0, time.UTC)
+	keys := []key{{noon, Place{"north", "a"}, 1}, {noon.In(time.FixedZone("", 3600)), Place{"north", "bb"}, 2}}
+	turn := 0
+	for name, c := range map[string]struct {
+		choose func(key) int
+		whole  bool
+	}{
+		"the group":      {func(k key) int { return len(k.Region) + k.Day.UTC().Hour() }, true},
+		"a later field":  {func(k key) int { return k.Age }, false},
+		"an inner field": {func(k key) int { return len(k.Town) }, false},
+		"a time's zone":  {func(k key) int { return k.Day.Hour() }, false},
+		"turns":          {func(key) int { turn++; return turn }, false},
+	} {
+		for _, region := range []string{"Region", "Place.Region"} {
+			job := summing(partition.ByKey[key, int](func(k key, n int) int { return c.choose(k) % n }))
+			job.GroupBy, job.Reducers = []string{"Day", region}, 4
+			got, err := reparto.Collect(t.Context(), job.From(reparto.Slice(keys)), &reparto.Options{Workers: 1})
+			if c.whole && (err != nil || len(got) != 1 || got[0].Sum != 2) {
+				t.Errorf("by %s: got %v, %v; want one group of 2", name, got, err)
+			}
+			if !c.whole && (err == nil || !strings.Contains(err.Error(), "could split a group")) {
+				t.Errorf("by %s: got %v, %v; want a refusal", name, got, err)
+			}
 		}
 	}
 }

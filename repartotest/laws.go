@@ -9,7 +9,6 @@ import (
 
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/codec"
-	"github.com/reparto/reparto/internal/route"
 )
 
 // shuffled is a job with the pairs of its Map, gathered by group and by key.
@@ -147,32 +146,6 @@ func checkOrder[K, V any](compare func(a, b []byte) int, set []*entry[K, V]) err
 			for k := range set {
 				if sign[i][j] <= 0 && sign[j][k] <= 0 && sign[i][k] > 0 {
 					return fmt.Errorf("it is not transitive: it says that %s and %s, but that %s", says(i, j), says(j, k), says(i, k))
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (s *shuffled[I, K, V, O]) checkPartitioner() error {
-	p, counts := route.Sealed[K, V](s.job.Partitioner).Rule(), reducerCounts
-	if p.Func == nil || p.Merge || p.Keep {
-		return nil
-	}
-	if s.job.Reducers > 0 {
-		counts = []int{s.job.Reducers}
-	}
-	for _, reducers := range counts {
-		for _, group := range s.groups {
-			key, value := group[0].key, group[0].values[0]
-			first := p.Func(key, value, reducers)
-			for _, e := range group {
-				for _, v := range e.values {
-					if other := p.Func(e.key, v, reducers); other != first {
-						return fmt.Errorf("the partitioner splits a group: of %d reducers, it gives (%+v, %+v) to %d and (%+v, %+v) to %d, "+
-							"so Reduce would take each piece for the whole; choose by the group alone, or say what becomes of the pieces with partition.ByValue",
-							reducers, key, value, first, e.key, v, other)
-					}
 				}
 			}
 		}

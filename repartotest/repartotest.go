@@ -26,7 +26,7 @@ func Map[I, K, V, O any](t testing.TB, job reparto.Job[I, K, V, O], records []I)
 	Run(t, reparto.Job[I, K, V, struct{}]{
 		Name: job.Name, Map: job.Map, SetupMap: job.SetupMap, SetupBatch: job.SetupBatch, Sides: job.Sides,
 		// A partitioner sees each pair as it is emitted, before any codec does.
-		Partitioner: partition.Func(func(key K, value V, _ int) int {
+		Partitioner: partition.ByValue(partition.Keep, func(key K, value V, _ int) int {
 			pairs = append(pairs, pairCodec.Clone(&reparto.Pair[K, V]{Key: key, Value: value}))
 			return 0
 		}),

@@ -176,13 +176,9 @@ func TestShakeNamesTheCause(t *testing.T) {
 			Reduce: func(_ *intGroup, out *reparto.Output[narrow]) error { out.Write(256); return nil },
 		}), "narrow does not round-trip: the result 256"},
 
-		"split by value": {
-			byRemainder(func(j *intJob) { j.Partitioner = partition.Func(func(_, v, n int) int { return v % n }) }),
-			"the partitioner splits a group: of 2 reducers, it gives (0, 0) to 0 and (0, 5) to 1",
-		},
 		"split by the sorted field": {
 			grouping(partition.ByKey[twoLevels, int](func(k twoLevels, n int) int { return int(k.Item) % n }), nil),
-			"the partitioner splits a group",
+			"the partitioner could split a group",
 		},
 		"out of range": {
 			byRemainder(func(j *intJob) {

@@ -27,7 +27,6 @@ func Shake[I, K, V, O any](t testing.TB, job reparto.Job[I, K, V, O], records []
 	check(t, err)
 	check(t, s.checkCodecs())
 	check(t, s.checkCompare())
-	check(t, s.checkPartitioner())
 
 	source := job.From(reparto.Slice(records))
 	want := Run(t, job, records)

@@ -163,7 +163,7 @@ func TestNoAllocationPerValue(t *testing.T) {
 	c, value, buf := codecOf[key](t), &key{"1997", "BURGOS"}, make([]byte, 0, 64)
 	allocs := testing.AllocsPerRun(1000, func() {
 		encoded, _ := c.Append(buf, value)
-		if c.Decode(encoded, value) != nil || writable.Partition(value.Province, 0, 4) > 3 {
+		if c.Decode(encoded, value) != nil || writable.Partition(value.Province, 4) > 3 {
 			t.Fail()
 		}
 	})

@@ -28,6 +28,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%q goes to reducer %d\n", encoded, writable.PartitionCustom(key, 7.2, 7))
+	fmt.Printf("%q goes to reducer %d\n", encoded, writable.PartitionCustom(key, 7))
 	// Output: "\x041997\x06BURGOS" goes to reducer 6
 }

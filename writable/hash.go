@@ -18,13 +18,13 @@ type Hasher interface {
 	HashCode() int32
 }
 
-// Partition picks the reducer that Hadoop's HashPartitioner would.
-func Partition[K Key, V any](key K, _ V, reducers int) int {
+// Partition picks the reducer that Hadoop's HashPartitioner would. Give it to partition.ByKey.
+func Partition[K Key](key K, reducers int) int {
 	return reducerFor(HashCode(key), reducers)
 }
 
 // PartitionCustom is [Partition] for a custom key.
-func PartitionCustom[K Hasher, V any](key K, _ V, reducers int) int {
+func PartitionCustom[K Hasher](key K, reducers int) int {
 	return reducerFor(key.HashCode(), reducers)
 }
 

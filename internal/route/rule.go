@@ -10,6 +10,7 @@ import (
 // A Rule is the inside of a partitioner. At most one way is set; none means Hash.
 type Rule[K, V any] struct {
 	Func     func(key K, value V, reducers int) int
+	ByGroup  func(key K, reducers int) int // a job makes it a Func that is checked
 	Ranges   bool
 	Limits   []K
 	Balanced bool

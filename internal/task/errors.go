@@ -25,11 +25,20 @@ func (t *Task) Check(err error) {
 	}
 }
 
+// A Fault is a panic that needs no stack: the job breaks a rule, in code that has no Task to abort.
+type Fault struct{ error }
+
+// Faultf returns a Fault.
+func Faultf(format string, args ...any) Fault { return Fault{fmt.Errorf(format, args...)} }
+
 // Recovered turns the value of recover into an error. That of a panic in the
 // job's code is passed to place, which says where in the data it happened.
 func Recovered(value any, place func(error) error) error {
 	if a, ok := value.(abort); ok {
 		return a.err
+	}
+	if f, ok := value.(Fault); ok {
+		return place(f.error)
 	}
 	stack := string(debug.Stack())
 	if _, below, ok := strings.Cut(stack, "\npanic("); ok {
