@@ -16,7 +16,7 @@ type Run struct {
 	Stages []Stage
 	// Counters are summed over all tasks and stages.
 	Counters map[string]int64
-	// Read counts the records of the input files that reached Map or were rejected by it.
+	// Read counts the records of the input files, the rejected ones included.
 	Read int64
 	// Written counts the records of the result.
 	Written int64

@@ -99,6 +99,11 @@ func (t *Task) Clue(clue input.Clue) {
 
 // Reject implements input.Receiver.
 func (t *Task) Reject(bad *input.Error) error {
+	t.Tally.ReadFromFiles++ // though Map never sees it
+	return t.setAside(bad)
+}
+
+func (t *Task) setAside(bad *input.Error) error {
 	bad.File = cmp.Or(bad.File, t.Split.Ref.Name())
 	if t.Work.Plan.Config.Rejects == "" {
 		return bad
@@ -130,7 +135,7 @@ func (t *Task) Place(err error) error {
 func (t *Task) MapFailed(err error) error {
 	placed, _ := errors.AsType[*input.Error](t.Place(err))
 	if bad, ok := errors.AsType[*input.Error](err); ok && bad.File == "" {
-		return t.Reject(placed)
+		return t.setAside(placed)
 	}
 	return withRecord(placed)
 }
