@@ -36,6 +36,9 @@ type Layout struct {
 	// CommaSeparated says that commas part the cells, so that the decimal mark
 	// is a point unless the file shows otherwise.
 	CommaSeparated bool
+	// Marks, which [Inspect] fills in, has the decimal mark by which each column's
+	// 1.234 is read: "point", "comma", or "" if the file's start does not decide.
+	Marks []string
 	// Decisions says how the file is read, where there was a choice.
 	Decisions []Decision
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/cell"
@@ -107,105 +106,4 @@ func (s *source) usualMark() string {
 		return cell.Point.String()
 	}
 	return ""
-}
-
-// Inspect returns the layout of a file, without consuming a stream. The columns
-// include the file's labels, and the decisions include the format and what the
-// first rows of each column hold.
-func Inspect(file *input.File, options Options) (Layout, error) {
-	if err := options.check(); err != nil {
-		return Layout{}, err
-	}
-	s, err := options.open(file, input.Request{BlockSize: 1 << 20, MaxRecord: input.DefaultMaxRecord})
-	if err != nil {
-		return Layout{}, err
-	}
-	layout := s.layout
-	layout.Columns = s.columns
-	layout.Decisions = slices.Concat([]Decision{{"format", s.format.Name(), "--input-format"}}, layout.Decisions)
-	if file.Compression != "" {
-		layout.Decisions = slices.Insert(layout.Decisions, 0, Decision{What: "compression", Value: file.Compression})
-	}
-	if ender, ok := s.reader.(interface{ Ending() Decision }); ok {
-		layout.Decisions = append(layout.Decisions, ender.Ending())
-	}
-
-	tallies := make([]tally, len(s.layout.Columns))
-	s.eachSampled(func(_ *Batch, _, column int, text []byte) { tallies[column].add(text, options.Missing) })
-	_, sampled := s.reader.(Sampler)
-	for i, name := range s.columns {
-		decision := Decision{What: "column " + name}
-		if i >= len(tallies) {
-			decision.Value = "from a folder's name"
-		} else if sampled {
-			decision.Value, decision.Flag = tallies[i].describe(s, name)
-		}
-		layout.Decisions = append(layout.Decisions, decision)
-	}
-	return layout, nil
-}
-
-// A tally counts the kinds of cell in one column of the sample.
-type tally struct {
-	numbers, dates, texts int
-	marks, orders         cell.Shown
-	garbled               bool
-}
-
-func (t *tally) add(text []byte, missing []string) {
-	if cell.Missing(text) || slices.Contains(missing, string(text)) {
-		return
-	}
-	if _, shown, ok := cell.TryNumber(text, cell.Point); ok {
-		t.numbers, t.marks = t.numbers+1, t.marks|shown
-	} else if _, shown, ok := cell.TryDate(text, cell.DMY); ok {
-		t.dates, t.orders = t.dates+1, t.orders|shown
-	} else {
-		t.texts++
-		t.garbled = t.garbled || !utf8.Valid(text)
-	}
-}
-
-func (t *tally) describe(s *source, column string) (value, flag string) {
-	reading := func(given string, proofs []input.Clue, usual string) string {
-		if given == "" {
-			given, _ = guess(proofs, flag, column, usual)
-		}
-		return given
-	}
-	switch {
-	case t.garbled:
-		return "text that is not UTF-8", "--encoding"
-	case t.numbers+t.dates+t.texts == 0:
-		return "empty so far", ""
-	case t.texts > t.numbers+t.dates:
-		return "text", ""
-	case t.numbers >= t.dates && t.marks == cell.Nothing:
-		value = "whole numbers"
-	case t.numbers >= t.dates:
-		value, flag = map[string]string{
-			"point": "numbers like 1,234.5", "comma": "numbers like 1.234,5", "": "numbers whose decimal mark is undecided",
-		}[reading(s.options.Decimal, s.numbers(), s.usualMark())], decimalFlag
-	case t.orders == cell.Nothing:
-		value = "dates"
-	default:
-		value, flag = map[string]string{
-			"dmy": "dates, day first", "mdy": "dates, month first", "": "dates whose order is undecided",
-		}[reading(s.options.DateOrder, s.dates(), "")], dateOrderFlag
-	}
-	if t.contradicts(flag, s.options) {
-		value += ", and some that " + flag + " forbids"
-	}
-	if t.texts > 0 {
-		value += ", and some text"
-	}
-	return value, flag
-}
-
-// contradicts reports whether a cell proves another reading than the flag gives.
-func (t *tally) contradicts(flag string, options *Options) bool {
-	if flag == decimalFlag {
-		return t.marks&map[string]cell.Shown{"point": cell.ProvesComma, "comma": cell.ProvesPoint}[options.Decimal] != 0
-	}
-	return flag == dateOrderFlag && t.orders&map[string]cell.Shown{"dmy": cell.ProvesMDY, "mdy": cell.ProvesDMY}[options.DateOrder] != 0
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,12 +26,10 @@ against the whole file.`,
 		Example: `  reparto inspect poblacion.csv
   reparto inspect --encoding windows-1252 --skip 2 gastos.csv`,
 		RunE: p.Action(func(ctx context.Context, args []string) error {
-			var failed error
-			err := p.Inspect(ctx, p.Paths(args...), func(file input.Ref, layout table.Layout) bool {
-				_, failed = io.WriteString(p.Stdout, describe(file.Name(), layout))
-				return failed == nil
+			return p.Inspect(ctx, p.Paths(args...), func(file input.Ref, layout table.Layout) error {
+				_, err := io.WriteString(p.Stdout, describe(file.Name(), layout))
+				return err
 			})
-			return cmp.Or(err, failed)
 		}),
 	}
 	p.AddInputFlags(cmd)

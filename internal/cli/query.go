@@ -60,5 +60,7 @@ func (g *general) run(ctx context.Context, result query.Result, usage error) err
 	if usage != nil {
 		return program.Usage(usage)
 	}
-	return program.Run(ctx, g.Program, program.Result[table.Record]{Source: result.Source, Rows: program.Records(result.Columns), Keys: result.Keys})
+	return program.Run(ctx, g.Program, program.Result[table.Record]{
+		Source: result.Source, Rows: program.Records(result.Columns), Computed: result.Computed, Keys: result.Keys,
+	})
 }

@@ -29,6 +29,7 @@ type inputFlags struct {
 	rejects  string
 	jsonKeys []string
 	isJSON   bool // the columns are the keys of a file's first rows
+	marks    marks
 }
 
 func (f *inputFlags) add(flags *pflag.FlagSet) {
@@ -93,38 +94,58 @@ func (p *Program) Paths(args ...string) []string {
 	return args
 }
 
-// Columns returns those of the first of the files that has any.
+// Columns returns those of the first of the files that has any. It notes how
+// the first few write numbers, since their cells may pass to the output.
 func (p *Program) Columns(ctx context.Context, paths []string) ([]string, error) {
-	return Remember(p, "columns of "+strings.Join(paths, "\x00"), func() (columns []string, err error) {
-		err = p.Inspect(ctx, paths, func(_ input.Ref, layout table.Layout) bool {
-			columns = layout.Columns
-			p.input.isJSON = slices.ContainsFunc(layout.Decisions, func(d table.Decision) bool { return d.Flag == "--json-keys" })
-			return len(columns) == 0
-		})
-		return columns, err
+	type heading struct {
+		Columns []string
+		Marks   marks
+	}
+	found, err := Remember(p, "columns of "+strings.Join(paths, "\x00"), func() (heading, error) {
+		h := heading{Marks: marks{}}
+		refs, err := input.List(ctx, p.stores(), paths...)
+		for i, ref := range refs {
+			// A later pipe may have no writer until an earlier one has been read.
+			if len(h.Columns) > 0 && (i >= markedFiles || ref.Size < 0) {
+				break
+			}
+			layout, err := p.layout(ctx, ref)
+			if err != nil {
+				return h, err
+			}
+			if h.Marks.addFile(layout, p.input.options.Decimal); len(h.Columns) == 0 {
+				h.Columns = layout.Columns
+				p.input.isJSON = slices.ContainsFunc(layout.Decisions, func(d table.Decision) bool { return d.Flag == "--json-keys" })
+			}
+		}
+		return h, err
 	})
+	for column, meaning := range found.Marks {
+		p.input.marks.add(column, meaning)
+	}
+	return found.Columns, err
 }
 
-// Inspect yields the layout of each file, until yield returns false.
-func (p *Program) Inspect(ctx context.Context, paths []string, yield func(input.Ref, table.Layout) bool) error {
+// Inspect shows the layout of each file.
+func (p *Program) Inspect(ctx context.Context, paths []string, show func(input.Ref, table.Layout) error) error {
 	refs, err := input.List(ctx, p.stores(), paths...)
+	for i := 0; i < len(refs) && err == nil; i++ {
+		var layout table.Layout
+		if layout, err = p.layout(ctx, refs[i]); err == nil {
+			err = show(refs[i], layout)
+		}
+	}
+	return err
+}
+
+func (p *Program) layout(ctx context.Context, ref input.Ref) (table.Layout, error) {
+	file, err := ref.Open(ctx, p.stores())
 	if err != nil {
-		return err
+		return table.Layout{}, err
 	}
-	for _, ref := range refs {
-		file, err := ref.Open(ctx, p.stores())
-		if err != nil {
-			return err
-		}
-		layout, err := table.Inspect(file, p.Table())
-		if _ = file.Close(); err != nil {
-			return input.InFile(ref.Name(), err)
-		}
-		if !yield(ref, layout) {
-			break
-		}
-	}
-	return nil
+	defer file.Close()
+	layout, err := table.Inspect(file, p.Table())
+	return layout, input.InFile(ref.Name(), err)
 }
 
 // Rereadable returns paths with each pipe replaced by a temporary copy.

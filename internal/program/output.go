@@ -100,13 +100,12 @@ func (p *Program) formatName(hadoopParts bool) (string, error) {
 	return "csv", nil
 }
 
-func (p *Program) tableOutput(name string) table.Output {
-	text := p.output.csv
+func (p *Program) tableOutput(name string, computed []bool) table.Output {
 	switch name {
 	case "table":
 		return terminal.Table
 	case "tsv":
-		text.Delimiter = cmp.Or(text.Delimiter, '\t')
+		return p.separated('\t', computed)
 	case "hadoop":
 		return csv.Hadoop
 	case "jsonl":
@@ -118,7 +117,7 @@ func (p *Program) tableOutput(name string) table.Output {
 	case "avro":
 		return avro.Format{TempDir: p.tempDir()}.Records
 	}
-	return text.Records
+	return p.separated(',', computed)
 }
 
 func sinkFor[O any](ctx context.Context, p *Program, result Result[O]) (sink reparto.Sink[O], err error) {
@@ -126,7 +125,7 @@ func sinkFor[O any](ctx context.Context, p *Program, result Result[O]) (sink rep
 	if err != nil {
 		return sink, err
 	}
-	format := result.Rows(p.tableOutput(name))
+	format := result.Rows(p.tableOutput(name, result.Computed))
 	if name == "hadoop" && result.Hadoop != nil {
 		format = result.Hadoop
 	}

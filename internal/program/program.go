@@ -46,7 +46,7 @@ type Program struct {
 
 // New returns a Program on the standard streams.
 func New() *Program {
-	return &Program{Stdout: os.Stdout, Stderr: os.Stderr, facts: map[string][]byte{}}
+	return &Program{Stdout: os.Stdout, Stderr: os.Stderr, input: inputFlags{marks: marks{}}, facts: map[string][]byte{}}
 }
 
 // Action returns a command's RunE: it checks the standard flags, and calls run.

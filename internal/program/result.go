@@ -14,6 +14,8 @@ type Result[O any] struct {
 	Source reparto.Source[O]
 	// Rows writes results as the rows of a table: see table.Write, Records and Cells.
 	Rows func(table.Output) output.Format[O]
+	// Computed marks the columns that hold no cells of the inputs given to [Program.Columns].
+	Computed []bool
 
 	// HadoopParts makes Hadoop's text the default format of a folder.
 	// Hadoop, if set, stands in for the tab-separated cells of that format.

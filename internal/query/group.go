@@ -61,7 +61,7 @@ func Group(in Input, options Options, group GroupOptions) (Result, error) {
 	if g.order != nil {
 		source = sorted(source, group.Limit)
 	}
-	return Result{Source: source, Columns: columns, Keys: len(g.keys)}, nil
+	return Result{Source: source, Columns: columns, Keys: len(g.keys), Computed: computed(slices.Concat(g.keys, g.outputs))}, nil
 }
 
 // findOutput takes a column's name, or the expression that gave it that name.

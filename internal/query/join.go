@@ -68,7 +68,7 @@ func Join(left, right Input, options Options, kind pattern.Kind, on []string) (R
 	if err := j.planHalves(); err != nil {
 		return Result{}, err
 	}
-	return Result{Source: j.source(), Columns: columns}, nil
+	return Result{Source: j.source(), Columns: columns, Computed: computed(j.selected)}, nil
 }
 
 func (j *join) addKey(item expr.Item) error {

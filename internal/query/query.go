@@ -34,6 +34,8 @@ type Result struct {
 	Columns []string
 	// Keys is how many leading columns are those of a group.
 	Keys int
+	// Computed says which columns hold no number as a cell had it. It may be short.
+	Computed []bool
 }
 
 const filtered = stats.Skipped + "rows that fail --where"
@@ -85,6 +87,14 @@ func compileWhere(scope *expr.Scope, compile func(expr.Item) (*expr.Expr, error)
 		}
 		return x, expr.CheckCondition(x)
 	}, texts)
+}
+
+func computed(terms []term) []bool {
+	flags := make([]bool, len(terms))
+	for i, t := range terms {
+		flags[i] = t.Computes()
+	}
+	return flags
 }
 
 func names(terms []term) []string {

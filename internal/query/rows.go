@@ -53,7 +53,7 @@ func (r *rows) result(source reparto.Source[table.Record]) Result {
 	if r.selected == nil {
 		return Result{Source: source, Columns: r.Columns}
 	}
-	return Result{Source: source, Columns: names(r.selected)}
+	return Result{Source: source, Columns: names(r.selected), Computed: computed(r.selected)}
 }
 
 // A cursor evaluates one task's rows. What it returns is valid until the next row.

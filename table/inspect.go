@@ -1,0 +1,150 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/cell"
+)
+
+// Inspect returns the layout of a file, without consuming a stream. The columns
+// include the file's labels, and the decisions include the format and what the
+// first rows of each column hold.
+func Inspect(file *input.File, options Options) (Layout, error) {
+	if err := options.check(); err != nil {
+		return Layout{}, err
+	}
+	s, err := options.open(file, input.Request{BlockSize: 1 << 20, MaxRecord: input.DefaultMaxRecord})
+	if err != nil {
+		return Layout{}, err
+	}
+	layout := s.layout
+	layout.Columns = s.columns
+	layout.Decisions = slices.Concat([]Decision{{"format", s.format.Name(), "--input-format"}}, layout.Decisions)
+	if file.Compression != "" {
+		layout.Decisions = slices.Insert(layout.Decisions, 0, Decision{What: "compression", Value: file.Compression})
+	}
+	if ender, ok := s.reader.(interface{ Ending() Decision }); ok {
+		layout.Decisions = append(layout.Decisions, ender.Ending())
+	}
+
+	tallies := make([]tally, len(s.layout.Columns))
+	s.eachSampled(func(_ *Batch, _, column int, text []byte) { tallies[column].add(text, options.Missing) })
+	_, sampled := s.reader.(Sampler)
+	layout.Marks = s.marks(tallies)
+	orders := s.orders(tallies)
+	for i, name := range s.columns {
+		decision := Decision{What: "column " + name}
+		if i >= len(tallies) {
+			decision.Value = "from a folder's name"
+		} else if sampled {
+			decision.Value, decision.Flag = tallies[i].describe(&options, layout.Marks[i], orders[i])
+		}
+		layout.Decisions = append(layout.Decisions, decision)
+	}
+	return layout, nil
+}
+
+func (s *source) marks(tallies []tally) []string {
+	switch {
+	case s.layout.Typed:
+		return s.decided(nil, cell.Point.String())
+	case s.options.Decimal != "" || !slices.ContainsFunc(tallies, func(t tally) bool { return t.marks != cell.Nothing }):
+		return s.decided(nil, cmp.Or(s.options.Decimal, s.usualMark()))
+	}
+	return s.decided(s.numbers(), s.usualMark())
+}
+
+func (s *source) orders(tallies []tally) []string {
+	if s.options.DateOrder != "" || !slices.ContainsFunc(tallies, func(t tally) bool { return t.orders != cell.Nothing }) {
+		return s.decided(nil, s.options.DateOrder)
+	}
+	return s.decided(s.dates(), "")
+}
+
+// decided returns the reading of each column that the proofs bear out, as
+// [input.Evidence.Verdict] judges, or "" where they are lacking or disagree.
+func (s *source) decided(proofs []input.Clue, usual string) []string {
+	own := map[string]string{}
+	for i, clue := range proofs {
+		if reading, ok := own[clue.Column]; !ok {
+			own[clue.Column] = clue.Reading
+		} else if reading != clue.Reading {
+			own[clue.Column] = ""
+		}
+		if i == 0 {
+			usual = clue.Reading
+		} else if usual != clue.Reading {
+			usual = ""
+		}
+	}
+	readings := make([]string, len(s.columns))
+	for i, column := range s.columns {
+		var ok bool
+		if readings[i], ok = own[column]; !ok {
+			readings[i] = usual
+		}
+	}
+	return readings
+}
+
+// A tally counts the kinds of cell in one column of the sample.
+type tally struct {
+	numbers, dates, texts int
+	marks, orders         cell.Shown
+	garbled               bool
+}
+
+func (t *tally) add(text []byte, missing []string) {
+	if cell.Missing(text) || slices.Contains(missing, string(text)) {
+		return
+	}
+	if _, shown, ok := cell.TryNumber(text, cell.Point); ok {
+		t.numbers, t.marks = t.numbers+1, t.marks|shown
+	} else if _, shown, ok := cell.TryDate(text, cell.DMY); ok {
+		t.dates, t.orders = t.dates+1, t.orders|shown
+	} else {
+		t.texts++
+		t.garbled = t.garbled || !utf8.Valid(text)
+	}
+}
+
+func (t *tally) describe(options *Options, mark, order string) (value, flag string) {
+	switch {
+	case t.garbled:
+		return "text that is not UTF-8", "--encoding"
+	case t.numbers+t.dates+t.texts == 0:
+		return "empty so far", ""
+	case t.texts > t.numbers+t.dates:
+		return "text", ""
+	case t.numbers >= t.dates && t.marks == cell.Nothing:
+		value = "whole numbers"
+	case t.numbers >= t.dates:
+		value, flag = map[string]string{
+			"point": "numbers like 1,234.5", "comma": "numbers like 1.234,5", "": "numbers whose decimal mark is undecided",
+		}[mark], decimalFlag
+	case t.orders == cell.Nothing:
+		value = "dates"
+	default:
+		value, flag = map[string]string{
+			"dmy": "dates, day first", "mdy": "dates, month first", "": "dates whose order is undecided",
+		}[order], dateOrderFlag
+	}
+	if t.contradicts(flag, options) {
+		value += ", and some that " + flag + " forbids"
+	}
+	if t.texts > 0 {
+		value += ", and some text"
+	}
+	return value, flag
+}
+
+// contradicts reports whether a cell proves another reading than the flag gives.
+func (t *tally) contradicts(flag string, options *Options) bool {
+	if flag == decimalFlag {
+		return t.marks&map[string]cell.Shown{"point": cell.ProvesComma, "comma": cell.ProvesPoint}[options.Decimal] != 0
+	}
+	return flag == dateOrderFlag && t.orders&map[string]cell.Shown{"dmy": cell.ProvesMDY, "mdy": cell.ProvesDMY}[options.DateOrder] != 0
+}
