@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reparto/reparto/internal/hadoopenv"
 	"github.com/reparto/reparto/store/hdfs"
 )
 
@@ -109,7 +110,7 @@ func TestCtrlC(t *testing.T) {
 		if app.State != "KILLED" || app.Queue != "root.other" {
 			s.Errorf("YARN says %+v", app)
 		}
-		user, err := hdfs.User()
+		user, err := hadoopenv.User()
 		s.check(err)
 		staged := "hdfs:///tmp/hadoop-yarn/staging/" + user + "/.staging/job" + strings.TrimPrefix(app.ID, "application")
 		if _, err := hdfs.New().Stat(s.Context(), staged); !errors.Is(err, fs.ErrNotExist) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/app"
+	"github.com/reparto/reparto/engine"
 	"github.com/reparto/reparto/engine/hadoop"
 	"github.com/reparto/reparto/engine/spark"
 	"github.com/reparto/reparto/format/csv"
@@ -110,9 +111,9 @@ func library(args []string) error {
 	options := &reparto.Options{Reducers: 4, SplitSize: splitSize, Stores: store.Set{"fragile": fragile{dir}}}
 	switch args[1] {
 	case "hadoop":
-		options.Engine = hadoop.New(hadoop.Options{})
+		options.Engine = hadoop.New(engine.Options{})
 	case "spark":
-		options.Engine = spark.New(spark.Options{})
+		options.Engine = spark.New(engine.Options{})
 	}
 	sales := csv.Read[sale](path("sales.csv"))
 	byShop := pattern.By(sales, func(s sale) string { return s.Shop })

@@ -1,8 +1,6 @@
 package input
 
 import (
-	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 )
@@ -26,29 +24,10 @@ func (e *Error) Error() string {
 	} else {
 		b.WriteString(": offset " + strconv.FormatInt(e.Offset, 10))
 	}
-	return b.String() + ": " + e.Reason()
-}
-
-// Reason is the message without the file and line.
-func (e *Error) Reason() string {
-	if e.Column == "" {
-		return e.Err.Error()
+	if e.Column != "" {
+		b.WriteString(": column " + e.Column)
 	}
-	return "column " + e.Column + ": " + e.Err.Error()
+	return b.String() + ": " + e.Err.Error()
 }
 
 func (e *Error) Unwrap() error { return e.Err }
-
-// InFile makes sure that an error from reading a file names it.
-func InFile(name string, err error) error {
-	if placed, ok := errors.AsType[*Error](err); ok {
-		if placed.File == "" {
-			placed.File = name
-		}
-		return err
-	}
-	if err == nil || strings.Contains(err.Error(), name+":") {
-		return err
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}

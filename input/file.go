@@ -62,8 +62,7 @@ func (f *File) Head(n int) ([]byte, error) {
 	return f.head[:n:n], nil
 }
 
-// ErrShrunk says that a file ended before the size it had when the job began.
-var ErrShrunk = errors.New("the file got shorter while it was being read; run again once nothing is writing to it")
+var errShrunk = errors.New("the file got shorter while it was being read; run again once nothing is writing to it")
 
 // ReadAt reads a file that is no stream. It is safe for concurrent use, and
 // never reads past Size.
@@ -79,7 +78,7 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 	case n == want:
 		return n, io.EOF
 	case errors.Is(err, io.EOF):
-		return n, ErrShrunk
+		return n, errShrunk
 	}
 	return n, err
 }

@@ -80,3 +80,17 @@ type Origin interface {
 	// Text shows the record as the file has it.
 	Text(i int) string
 }
+
+// A Clue is a cell that bears on a question that only the whole file can
+// settle, such as whether 01/02/2020 is in January. One with no Flag has a
+// currency as its Reading, and a column may have only one.
+type Clue struct {
+	Flag    string // the flag that would settle the question: "--date-order"
+	Reading string // that flag's value for this cell: "dmy"
+	Assumed bool   // the cell could be read either way, and Reading is a guess
+	Key     bool   // the guess went into a key that has to equal those of other files
+	Column  string
+	Text    string
+	Offset  int64
+	Line    int64
+}

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/format/seqfile"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/writable"
@@ -132,7 +133,7 @@ func BenchmarkScan(b *testing.B) {
 }
 
 func scan(b *testing.B, path string, workers int) int64 {
-	type pair = seqfile.Pair[int64, writable.Text]
+	type pair = reparto.Pair[int64, writable.Text]
 	refs, err := input.List(b.Context(), nil, path)
 	must(b, err)
 	file, err := refs[0].Open(b.Context(), nil)

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/format/seqfile"
 	"github.com/reparto/reparto/input"
 )
@@ -42,7 +43,7 @@ func (s typed[T]) write(t *testing.T, layout string) []byte {
 	must(t, err)
 	var records []byte
 	for _, v := range s.values {
-		records, err = encode(records, &seqfile.Pair[T, T]{Key: v, Value: v})
+		records, err = encode(records, &reparto.Pair[T, T]{Key: v, Value: v})
 		must(t, err)
 	}
 	var file bytes.Buffer
@@ -57,10 +58,10 @@ func (s typed[T]) check(t *testing.T, content []byte) {
 	size := int64(len(content))
 	for _, step := range []int64{size, size/20 + 1} {
 		count := 0
-		to := receiver[seqfile.Pair[T, T]](func(pairs []seqfile.Pair[T, T]) {
+		to := receiver[reparto.Pair[T, T]](func(pairs []reparto.Pair[T, T]) {
 			for _, got := range pairs {
 				v := s.values[count%len(s.values)]
-				if diff := cmp.Diff(seqfile.Pair[T, T]{Key: v, Value: v}, got, cmpopts.EquateEmpty(), cmpopts.EquateNaNs()); diff != "" {
+				if diff := cmp.Diff(reparto.Pair[T, T]{Key: v, Value: v}, got, cmpopts.EquateEmpty(), cmpopts.EquateNaNs()); diff != "" {
 					t.Fatalf("record %d (-want +got):\n%s", count, diff)
 				}
 				count++

@@ -65,7 +65,7 @@ func (s *source) orders(tallies []tally) []string {
 }
 
 // decided returns the reading of each column that the proofs bear out, as
-// [input.Evidence.Verdict] judges, or "" where they are lacking or disagree.
+// package evidence judges, or "" where they are lacking or disagree.
 func (s *source) decided(proofs []input.Clue, usual string) []string {
 	own := map[string]string{}
 	for i, clue := range proofs {

@@ -93,7 +93,8 @@ func rejection[V any](t *testing.T, good, cell string) string {
 	if bad := got.Rejects[0]; bad.Line != 4 || bad.Column != "v" || bad.Record != "b;"+cell {
 		t.Fatalf("%q: got %+v", cell, bad)
 	}
-	return got.Rejects[0].Reason()
+	_, reason, _ := strings.Cut(got.Rejects[0].Error(), ": ")
+	return reason
 }
 
 func TestBadCells(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"unsafe"
+
+	"github.com/reparto/reparto/internal/vlong"
 )
 
 var be = binary.BigEndian
@@ -93,10 +95,10 @@ func variable[T int32 | int64](class string) coder {
 	return coder{
 		class: hadoopIO + class,
 		append: func(_ *state, dst []byte, p unsafe.Pointer) ([]byte, error) {
-			return AppendVLong(dst, int64(*(*T)(p))), nil
+			return vlong.Append(dst, int64(*(*T)(p))), nil
 		},
 		read: func(_ *state, src []byte, p unsafe.Pointer) ([]byte, error) {
-			v, size := ReadVLong(src)
+			v, size := vlong.Read(src)
 			if size == 0 {
 				return nil, errShort
 			}

@@ -8,6 +8,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/reparto/reparto/internal/vlong"
 )
 
 func appendText[T string | []byte](_ *state, dst []byte, p unsafe.Pointer) ([]byte, error) {
@@ -15,11 +17,11 @@ func appendText[T string | []byte](_ *state, dst []byte, p unsafe.Pointer) ([]by
 	if err := checkLength(len(text)); err != nil {
 		return nil, err
 	}
-	return append(AppendVLong(dst, int64(len(text))), text...), nil
+	return append(vlong.Append(dst, int64(len(text))), text...), nil
 }
 
 func cutText(src []byte) (text, rest []byte, err error) {
-	n, size := ReadVLong(src)
+	n, size := vlong.Read(src)
 	if size == 0 {
 		return nil, nil, errShort
 	}

@@ -1,13 +1,7 @@
 // Package hadoop runs jobs on a Hadoop cluster: YARN runs the tasks, and
 // Hadoop's shuffle moves their sorted runs.
 //
-//	options := &reparto.Options{Engine: hadoop.New(hadoop.Options{Queue: "etl"})}
-//
-// Each task starts this same program with the same arguments, and must come to
-// the same call of reparto.Run, which there does the task and exits. So what
-// comes before that call must be safe to repeat, and need nothing from this
-// machine. Programs built on package app have this engine as --engine hadoop.
-//
+// Package [engine] says what a program must do to run there.
 // The installation is HADOOP_HOME, or that of the hadoop on PATH.
 package hadoop
 
@@ -20,17 +14,13 @@ import (
 	"path/filepath"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/engine"
 	"github.com/reparto/reparto/internal/cluster"
 	"github.com/reparto/reparto/internal/hadoopenv"
 )
 
-// Options are the Queue, each task's Memory and Cores, the Properties to pass
-// with -D, a Linux Binary and its Args, the Staging folder, and whether the nodes
-// have SharedPaths. The zero value is a good default. See docs/clusters.md.
-type Options = cluster.Options
-
 // New returns an engine for reparto.Options.
-func New(options Options) reparto.Engine {
+func New(options engine.Options) reparto.Engine {
 	return cluster.Engine{Options: options, Find: find}
 }
 

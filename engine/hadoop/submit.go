@@ -120,7 +120,7 @@ func (i installation) kill(ctx context.Context, s *submission, app *cluster.Appl
 	if strings.HasPrefix(root, "/") {
 		root = "hdfs://" + root
 	}
-	if user, err := hdfs.User(); err == nil && strings.HasPrefix(root, "hdfs://") {
+	if user, err := hadoopenv.User(); err == nil && strings.HasPrefix(root, "hdfs://") {
 		_ = hdfs.New().RemoveAll(ctx, root+"/"+user+"/.staging/job_"+s.job) // why the run ended matters more
 	}
 }

@@ -1,13 +1,7 @@
 // Package spark runs jobs on a Spark cluster, through spark-submit and a small
 // PySpark driver, on the master that Spark's configuration names.
 //
-//	options := &reparto.Options{Engine: spark.New(spark.Options{})}
-//
-// Each task starts this same program with the same arguments, and must come to
-// the same call of reparto.Run, which there does the task and exits. So what
-// comes before that call must be safe to repeat, and need nothing from this
-// machine. Programs built on package app have this engine as --engine spark.
-//
+// Package [engine] says what a program must do to run there.
 // The installation is SPARK_HOME, or that of the spark-submit on PATH.
 package spark
 
@@ -24,16 +18,12 @@ import (
 	"strings"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/engine"
 	"github.com/reparto/reparto/internal/cluster"
 )
 
-// Options are the Queue, each task's Memory and Cores, the Properties to pass
-// with --conf, a Linux Binary and its Args, the Staging folder, and whether the
-// nodes have SharedPaths. The zero value is a good default. See docs/clusters.md.
-type Options = cluster.Options
-
 // New returns an engine for reparto.Options.
-func New(options Options) reparto.Engine {
+func New(options engine.Options) reparto.Engine {
 	return cluster.Engine{Options: options, Find: find}
 }
 

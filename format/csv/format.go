@@ -26,8 +26,8 @@ import (
 	"github.com/reparto/reparto/table"
 )
 
-// MaxColumns is the most columns that a file may have.
-const MaxColumns = 16384
+// maxColumns is the most columns that a file may have.
+const maxColumns = 16384
 
 // NoTitle is the Skip of a file whose first line is its header, whatever it
 // looks like.

@@ -163,7 +163,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestAHeaderLongerThanTheSample(t *testing.T) {
-	names := make([]string, csv.MaxColumns)
+	names := make([]string, 16384)
 	for i := range names {
 		names[i] = fmt.Sprint("column", i)
 	}

@@ -32,7 +32,7 @@ func splitRows(text []byte, start, limit int, syntax scan.Syntax, charset *charm
 	at, afterBlank := 0, false
 	for rowEnd := index.RowEnd(0); rowEnd >= 0 && len(rows) < limit; rowEnd = index.RowEnd(at) {
 		ends = scan.Positions(ends, index.Cells, at, rowEnd+1)
-		r := row{start: start + at, afterBlank: afterBlank, cells: make([][]byte, min(len(ends), MaxColumns+2))}
+		r := row{start: start + at, afterBlank: afterBlank, cells: make([][]byte, min(len(ends), maxColumns+2))}
 		r.spaced = len(ends) > 1 && text[ends[0]+1] == ' '
 		for i := range r.cells {
 			if r.cells[i] = cleanCell(text[at:ends[i]], charset); len(r.cells[i]) > 0 {

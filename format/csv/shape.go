@@ -150,8 +150,8 @@ func (f Format) shapeOf(r reading, lines []byte, charset *charmap.Charmap) (*sha
 	fail := func(err error) (*shape, error) {
 		return nil, &input.Error{Line: int64(s.titles + 1), Offset: int64(first.start), Err: err}
 	}
-	if r.width > MaxColumns {
-		return fail(fmt.Errorf("the row has more than %d columns, which is the limit; check the separator, or name it with --delimiter", MaxColumns))
+	if r.width > maxColumns {
+		return fail(fmt.Errorf("the row has more than %d columns, which is the limit; check the separator, or name it with --delimiter", maxColumns))
 	}
 	cells := make([]string, r.width)
 	if !f.NoHeader {

@@ -10,7 +10,7 @@ import (
 
 func TestWhatIsNotTextHasNoWords(t *testing.T) {
 	for content, want := range map[string]string{
-		"t\x00o\x00 \x00b\x00e\x00": "in:1: the file is not UTF-8, and may be UTF-16; pass --encoding utf-16le",
+		"t\x00o\x00 \x00b\x00e\x00": ":1: the file is not UTF-8, and may be UTF-16; pass --encoding utf-16le",
 		"\x00t\x00o\x00 \x00b\x00e": "--encoding utf-16be",
 		"%PDF-1.7\n":                "PDF",
 	} {

@@ -7,7 +7,7 @@
 // the longest record and 1,024 times the file's size. Groups may nest 100 deep.
 //
 // A Parquet file is read from its end, so one that comes from a pipe or an
-// archive is held in memory, and refused if it is larger than that same limit.
+// archive is held in memory, and refused if it is larger than a page may be.
 package parquet
 
 import (

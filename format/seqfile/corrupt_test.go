@@ -71,7 +71,7 @@ func TestBadHeaders(t *testing.T) {
 
 func TestLongMetadata(t *testing.T) {
 	metadata := appendSized(appendSized([]byte("Text\x00\x00\x00\x00\x00\x01"), "note"), strings.Repeat("x", 50_000))
-	content := bytes.Replace(write(t, pairs{}, pair{1, "a"}), []byte("Text\x00\x00\x00\x00\x00\x00"), metadata, 1)
+	content := bytes.Replace(write(t, pairs{}, pair{Key: 1, Value: "a"}), []byte("Text\x00\x00\x00\x00\x00\x00"), metadata, 1)
 	got, _, err := read(pairs{}, input.NewStream("f", bytes.NewReader(content)), input.Request{})
 	if err != nil || len(got) != 1 {
 		t.Errorf("got %v, %v", got, err)
@@ -88,7 +88,7 @@ func TestReadErrorIsReported(t *testing.T) {
 
 func TestRecordLimit(t *testing.T) {
 	const limit = 200_000
-	huge, fits := pair{1, strings.Repeat("x", 80*limit)}, pair{1, strings.Repeat("x", limit-32)}
+	huge, fits := pair{Key: 1, Value: strings.Repeat("x", 80*limit)}, pair{Key: 1, Value: strings.Repeat("x", limit-32)}
 	eachLayout(t, func(t *testing.T, format pairs) {
 		request := input.Request{BlockSize: 4096, MaxRecord: limit}
 		wantRefusal(t, write(t, format, huge), request)

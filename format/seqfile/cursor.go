@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/reparto/reparto/writable"
+	"github.com/reparto/reparto/internal/vlong"
 )
 
 var (
@@ -64,7 +64,7 @@ func (c *cursor) vlong() int64 {
 	if c.err != nil {
 		return 0
 	}
-	v, size := writable.ReadVLong(c.data[c.at:])
+	v, size := vlong.Read(c.data[c.at:])
 	if size == 0 {
 		c.err = errShort
 	}

@@ -1,5 +1,5 @@
 // Package seqfile reads and writes Hadoop's SequenceFiles: as typed pairs with
-// [Pairs], or as the columns key and value with [Format] and [Output].
+// [Pairs], or as the columns key and value with [Format].
 //
 // A file starts with a header that names the Java classes of its keys and
 // values, its codec, and a 16-byte sync marker. Records follow, either one by

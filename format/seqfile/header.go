@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/reparto/reparto/input"
-	"github.com/reparto/reparto/writable"
+	"github.com/reparto/reparto/internal/vlong"
 )
 
 const (
@@ -107,5 +107,5 @@ func parseHeader(c *cursor) (*header, error) {
 }
 
 func appendSized[T string | []byte](dst []byte, content T) []byte {
-	return append(writable.AppendVLong(dst, int64(len(content))), content...)
+	return append(vlong.Append(dst, int64(len(content))), content...)
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/output"
 )
@@ -17,7 +18,7 @@ import (
 // Files are exchanged with Hadoop itself in package interop.
 
 type (
-	pair  = Pair[int64, string]
+	pair  = reparto.Pair[int64, string]
 	pairs = Pairs[int64, string]
 )
 
@@ -38,7 +39,7 @@ func randomPairs(n, longest int) []pair {
 		for size := r.IntN(longest); len(text) < size; {
 			text = fmt.Appendf(text, "%x %s", r.Uint32(), strings.Repeat("ñ", r.IntN(min(20, longest))))
 		}
-		all[i] = pair{r.Int64(), string(text)}
+		all[i] = pair{Key: r.Int64(), Value: string(text)}
 	}
 	return all
 }

@@ -6,20 +6,15 @@ import (
 	"io"
 	"reflect"
 
+	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/output"
 	"github.com/reparto/reparto/writable"
 )
 
-// A Pair is one record. Package [writable] says which Java class each Go type
-// stands for.
-type Pair[K, V any] struct {
-	Key   K
-	Value V
-}
-
 // Pairs is the [input.Format] and [output.Format] of files whose classes are
-// those of K and V. Its fields say how to write; a file says how it is read.
+// those of K and V. Package [writable] says which class each Go type stands for.
+// The fields say how to write; a file says how it is read.
 type Pairs[K, V any] struct {
 	// Codec compresses records in blocks of about a megabyte.
 	Codec Codec
@@ -29,7 +24,7 @@ type Pairs[K, V any] struct {
 }
 
 // Open implements [input.Format].
-func (Pairs[K, V]) Open(file *input.File, request input.Request) (input.Feed[Pair[K, V]], error) {
+func (Pairs[K, V]) Open(file *input.File, request input.Request) (input.Feed[reparto.Pair[K, V]], error) {
 	c, err := newPairCodec[K, V]()
 	if err != nil {
 		return nil, err
@@ -42,18 +37,18 @@ func (Pairs[K, V]) Open(file *input.File, request input.Request) (input.Feed[Pai
 		return nil, f.errorAt(0, fmt.Errorf("the file has keys of %q and values of %q, but the job reads %s (%v) and %s (%v): use the Go types that stand for the file's classes",
 			f.keyClass, f.valueClass, c.key.Class(), reflect.TypeFor[K](), c.value.Class(), reflect.TypeFor[V]()))
 	}
-	return &feed[Pair[K, V]]{framer: f, newBatcher: func() (batcher[Pair[K, V]], error) {
+	return &feed[reparto.Pair[K, V]]{framer: f, newBatcher: func() (batcher[reparto.Pair[K, V]], error) {
 		c, err := newPairCodec[K, V]()
 		if err != nil {
 			return nil, err
 		}
 		c.key.Limit, c.value.Limit = f.request.MaxRecord, f.request.MaxRecord
-		return &pairBatcher[K, V]{pairCodec: c, pairs: make([]Pair[K, V], batchRecords)}, nil
+		return &pairBatcher[K, V]{pairCodec: c, pairs: make([]reparto.Pair[K, V], batchRecords)}, nil
 	}}, nil
 }
 
 // NewEncoder implements [output.Format].
-func (p Pairs[K, V]) NewEncoder() (output.Encoder[Pair[K, V]], error) {
+func (p Pairs[K, V]) NewEncoder() (output.Encoder[reparto.Pair[K, V]], error) {
 	c, err := newPairCodec[K, V]()
 	if err != nil {
 		return nil, err
@@ -75,7 +70,7 @@ func (p Pairs[K, V]) NewEncoder() (output.Encoder[Pair[K, V]], error) {
 			return compress(dst, plain)
 		}
 	}
-	return func(dst []byte, pair *Pair[K, V]) ([]byte, error) {
+	return func(dst []byte, pair *reparto.Pair[K, V]) ([]byte, error) {
 		record, err := c.key.Append(be.AppendUint64(dst, 0), &pair.Key)
 		if err != nil {
 			return dst, fmt.Errorf("key: %w", err)
@@ -117,7 +112,7 @@ func newPairCodec[K, V any]() (c pairCodec[K, V], err error) {
 
 type pairBatcher[K, V any] struct {
 	pairCodec[K, V]
-	pairs []Pair[K, V]
+	pairs []reparto.Pair[K, V]
 	len   int
 }
 
@@ -133,7 +128,7 @@ func (b *pairBatcher[K, V]) add(key, value []byte) (string, error) {
 	return "", nil
 }
 
-func (b *pairBatcher[K, V]) deliver(to input.Receiver[Pair[K, V]], origin input.Origin) error {
+func (b *pairBatcher[K, V]) deliver(to input.Receiver[reparto.Pair[K, V]], origin input.Origin) error {
 	pairs := b.pairs[:b.len]
 	b.len = 0
 	return to.Records(pairs, origin)

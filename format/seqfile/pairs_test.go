@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/writable"
 )
@@ -62,7 +63,7 @@ func TestSplitsOfAFewBytes(t *testing.T) {
 }
 
 func TestOffsetsGrowWhenABlockHasMoreRecordsThanBytes(t *testing.T) {
-	type empty = Pair[writable.Null, writable.Null]
+	type empty = reparto.Pair[writable.Null, writable.Null]
 	format := Pairs[writable.Null, writable.Null]{Codec: Zstd}
 	content := write(t, format, make([]empty, blockSize/2+10)...)
 	got, err := readSplits(format, content, 50, 1)
@@ -78,7 +79,7 @@ func TestOffsetsGrowWhenABlockHasMoreRecordsThanBytes(t *testing.T) {
 
 func TestNestedFileHasAnotherMarker(t *testing.T) {
 	inner := string(write(t, pairs{}, randomPairs(100, 8000)...))
-	got, err := readSplits(pairs{}, write(t, pairs{}, pair{1, inner}, pair{2, inner}), 10_000, 4096)
+	got, err := readSplits(pairs{}, write(t, pairs{}, pair{Key: 1, Value: inner}, pair{Key: 2, Value: inner}), 10_000, 4096)
 	if err != nil || len(got) != 2 || got[1].record.Value != inner {
 		t.Errorf("read %d records: %v", len(got), err)
 	}
@@ -86,7 +87,7 @@ func TestNestedFileHasAnotherMarker(t *testing.T) {
 
 func TestWriterRefusesItsOwnMarker(t *testing.T) {
 	records := randomPairs(100, 8000)
-	records = append(records, pair{0, string(write(t, pairs{}, records...))})
+	records = append(records, pair{Key: 0, Value: string(write(t, pairs{}, records...))})
 	if _, err := tryWrite(pairs{}, records, 1); err == nil || !strings.Contains(err.Error(), "sync marker") {
 		t.Errorf("got %v", err)
 	}
@@ -97,9 +98,9 @@ func TestMarkInDataIsNeverMisread(t *testing.T) {
 	encode, err := pairs{}.NewEncoder()
 	must(t, err)
 	blank := bytes.Repeat([]byte("?"), markSize)
-	value, err := encode(bytes.Clone(blank), &pair{666, "forged"})
+	value, err := encode(bytes.Clone(blank), &pair{Key: 666, Value: "forged"})
 	must(t, err)
-	content := write(t, pairs{}, pair{1, string(value)}, pair{2, "b"})
+	content := write(t, pairs{}, pair{Key: 1, Value: string(value)}, pair{Key: 2, Value: "b"})
 	h, err := readHeader(input.NewFile("f", content), 1<<20)
 	must(t, err)
 	content = bytes.Replace(content, blank, h.mark, 1)
@@ -108,7 +109,7 @@ func TestMarkInDataIsNeverMisread(t *testing.T) {
 		got, err := readSplits(pairs{}, content, step, 1)
 		if step <= bytes.Index(content, h.mark) {
 			wantError(t, err, "runs across a sync mark")
-		} else if err != nil || len(got) != 2 || got[1].record != (pair{2, "b"}) {
+		} else if err != nil || len(got) != 2 || got[1].record != (pair{Key: 2, Value: "b"}) {
 			t.Fatalf("splits of %d: got %v, %v", step, got, err)
 		}
 	}
@@ -138,7 +139,7 @@ func TestWriteErrorIsReported(t *testing.T) {
 }
 
 func TestBadValueIsRejectedAlone(t *testing.T) {
-	content := write(t, pairs{}, pair{1, "one"}, pair{2, "two"}, pair{3, "three"})
+	content := write(t, pairs{}, pair{Key: 1, Value: "one"}, pair{Key: 2, Value: "two"}, pair{Key: 3, Value: "three"})
 	content = bytes.Replace(content, []byte("\x03two"), []byte("\x09two"), 1)
 	feed, err := pairs{}.Open(input.NewFile("f", content), input.Request{BlockSize: 1000})
 	must(t, err)

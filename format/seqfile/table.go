@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/output"
 	"github.com/reparto/reparto/table"
@@ -21,7 +22,7 @@ var columns = [2]string{"key", "value"}
 // hex digits, a MapWritable as a JSON object, and a NullWritable as missing.
 type Format struct{}
 
-// Name returns "seq".
+// Name implements [table.Format].
 func (Format) Name() string { return "seq" }
 
 // Detect goes by the first bytes, since part files have no extension. It also
@@ -98,9 +99,9 @@ func (b *rowBatcher) deliver(to input.Receiver[*table.Batch], origin input.Origi
 	return err
 }
 
-// Output is a [table.Output]. It writes the first column as a Text key and the
+// Records is the [table.Output] that writes the first column as a Text key and the
 // others, with tabs between them, as a Text value. The columns' names are lost.
-func Output(columns []string) output.Format[table.Record] {
+func (Format) Records(columns []string) output.Format[table.Record] {
 	return rowFormat{joined: len(columns) > 2}
 }
 
@@ -114,7 +115,7 @@ func (rowFormat) NewWriter(w io.Writer) (io.WriteCloser, error) { return textPai
 
 func (f rowFormat) NewEncoder() (output.Encoder[table.Record], error) {
 	encode, err := textPairs{}.NewEncoder()
-	var pair Pair[writable.Text, writable.Text]
+	var pair reparto.Pair[writable.Text, writable.Text]
 	return func(dst []byte, row *table.Record) ([]byte, error) {
 		key, value, _ := bytes.Cut(*row, []byte{table.Gap})
 		if f.joined && bytes.IndexByte(value, '\t') >= 0 {

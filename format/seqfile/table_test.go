@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/output"
 	"github.com/reparto/reparto/table"
@@ -17,7 +18,7 @@ import (
 
 var (
 	_ table.Format        = Format{}
-	_ table.Output        = Output
+	_ table.Output        = Format{}.Records
 	_ input.Format[pair]  = pairs{}
 	_ output.Format[pair] = pairs{}
 )
@@ -50,7 +51,7 @@ func wantRows(t *testing.T, content []byte, want ...string) {
 }
 
 func fileOf[K, V any](t *testing.T, key K, value V) []byte {
-	return write(t, Pairs[K, V]{}, Pair[K, V]{key, value})
+	return write(t, Pairs[K, V]{}, reparto.Pair[K, V]{Key: key, Value: value})
 }
 
 func TestCells(t *testing.T) {
@@ -94,16 +95,16 @@ func TestDetect(t *testing.T) {
 	}
 }
 
-func TestOutput(t *testing.T) {
+func TestRecords(t *testing.T) {
 	var rows []table.Record
 	var cells []string
 	for i := range 3 * batchRecords {
 		row := []string{strings.Repeat("\t", i%3), strings.Repeat("a\tñ\n", i%5)}
 		rows, cells = append(rows, table.NewRecord(row...)), append(cells, row...)
 	}
-	wantRows(t, write(t, Output([]string{"a", "b"}), rows...), cells...)
-	wantRows(t, write(t, Output([]string{"a"}), table.NewRecord("x")), "x", "")
-	three := Output([]string{"a", "b", "c"})
+	wantRows(t, write(t, Format{}.Records([]string{"a", "b"}), rows...), cells...)
+	wantRows(t, write(t, Format{}.Records([]string{"a"}), table.NewRecord("x")), "x", "")
+	three := Format{}.Records([]string{"a", "b", "c"})
 	wantRows(t, write(t, three, table.NewRecord("x", "", "z")), "x", "\tz")
 	if _, err := tryWrite(three, []table.Record{table.NewRecord("x", "y\t", "z")}, 1); err == nil {
 		t.Error("a tab in a cell became a column")

@@ -8,7 +8,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/reparto/reparto/writable"
+	"github.com/reparto/reparto/internal/vlong"
 )
 
 // Hadoop's defaults for the bytes between sync marks.
@@ -62,9 +62,9 @@ func (w *writer) Write(p []byte) (int, error) {
 		w.count++
 		var full bool
 		if w.blocks {
-			w.parts[0] = writable.AppendVLong(w.parts[0], keySize)
+			w.parts[0] = vlong.Append(w.parts[0], keySize)
 			w.parts[1] = append(w.parts[1], key...)
-			w.parts[2] = writable.AppendVLong(w.parts[2], size-keySize)
+			w.parts[2] = vlong.Append(w.parts[2], size-keySize)
 			w.parts[3] = append(w.parts[3], value...)
 			full = len(w.parts[0])+len(w.parts[1])+len(w.parts[2])+len(w.parts[3]) >= blockSize
 		} else {
@@ -121,7 +121,7 @@ func (w *writer) flush() error {
 }
 
 func (w *writer) packBlock() (err error) {
-	w.section = writable.AppendVLong(w.section, w.count)
+	w.section = vlong.Append(w.section, w.count)
 	for i, part := range w.parts {
 		if w.packed, err = w.compress(w.packed[:0], part); err != nil {
 			return err

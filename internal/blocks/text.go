@@ -72,7 +72,7 @@ func Open(file *input.File, encodingName string) (*Text, error) {
 		text.wide = enc
 	}
 	if err := text.refuse(head); err != nil {
-		return nil, input.InFile(file.Name, err)
+		return nil, err
 	}
 	return text, nil
 }

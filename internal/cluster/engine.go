@@ -19,38 +19,12 @@ import (
 	"os"
 	"sync/atomic"
 
+	"github.com/reparto/reparto/engine"
 	"github.com/reparto/reparto/internal/task"
 	"github.com/reparto/reparto/stats"
 	"github.com/reparto/reparto/store"
 	"github.com/reparto/reparto/store/hdfs"
 )
-
-// Options are the settings of an engine. The zero value of each is a good default.
-type Options struct {
-	// Queue is YARN's queue.
-	Queue string
-	// Memory is the size in bytes of each task's container, by default 2 GiB.
-	// The job's own budget is half of it.
-	Memory int64
-	// Cores is how many each task asks for and uses, by default 1.
-	Cores int
-	// Properties are passed to Hadoop with -D, or to Spark with --conf.
-	// Others on the cluster can read them.
-	Properties map[string]string
-
-	// Binary names a Linux build of this program, by default the running one.
-	Binary string
-	// Args are the command line with which a task starts the program, by default
-	// this process's. The first run on an engine that they lead to must be this one.
-	Args []string
-
-	// Staging is a folder that this process and the tasks can both write to,
-	// by default the user's own in HDFS.
-	Staging string
-	// SharedPaths says that every node sees local paths as this machine does.
-	// Otherwise local input is copied to the staging folder, and output from it.
-	SharedPaths bool
-}
 
 // MinMemory is the smallest container in which a task and its JVM fit.
 const MinMemory = 1 << 30
@@ -68,7 +42,7 @@ const (
 // keys have its number in bytes 4 to 7, in any order. One that exits with a
 // status other than 0 may be tried again.
 type Application struct {
-	Options
+	engine.Options
 	Name           string
 	Files          []string // on this machine
 	Maps, Reducers int      // there may be no reducers
@@ -82,7 +56,7 @@ type Scheduler func(ctx context.Context, app *Application) (id string, err error
 
 // An Engine is a [task.Engine] for a cluster.
 type Engine struct {
-	Options Options
+	Options engine.Options
 	// Find looks for the installation. Tasks do not call it.
 	Find func() (Scheduler, error)
 }
@@ -124,7 +98,7 @@ func (e Engine) Run(ctx context.Context, plan *task.Plan) (*stats.Run, error) {
 
 // A run is the client's side of a plan on a cluster.
 type run struct {
-	Options
+	engine.Options
 	plan      *task.Plan
 	schedule  Scheduler
 	splitSize int64

@@ -11,8 +11,8 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/reparto/reparto/internal/hadoopenv"
 	"github.com/reparto/reparto/internal/task"
-	"github.com/reparto/reparto/store/hdfs"
 )
 
 // The files that each task has.
@@ -100,7 +100,7 @@ func (r *run) script() []byte {
 	text := fmt.Appendf(nil, "#!/bin/sh\nhere=$(cd \"$(dirname \"$0\")\" && pwd)\n")
 	text = fmt.Appendf(text, "export %s=\"$1\" %s=\"$here/%s\" TMPDIR=\"${2:-$PWD}\"\n", task.RoleVariable, jobVariable, jobName)
 	text = fmt.Appendf(text, "export GOMAXPROCS=%d\n", r.Cores+1) // one more, to fetch input ahead
-	if user, err := hdfs.User(); err == nil {
+	if user, err := hadoopenv.User(); err == nil {
 		text = fmt.Appendf(text, "export HADOOP_USER_NAME=%s\n", quote(user))
 	}
 	text = fmt.Appendf(text, `exec "$here/%s"`, programName)

@@ -7,13 +7,15 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/reparto/reparto/engine"
 )
 
 func TestScriptKeepsArgumentsAndStreamsApart(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs a shell")
 	}
-	r := run{Options: Options{Args: []string{"", "two words", "it's", `$HOME "x" \ * ;`, "a\nb", "\xff"}}}
+	r := run{Options: engine.Options{Args: []string{"", "two words", "it's", `$HOME "x" \ * ;`, "a\nb", "\xff"}}}
 	dir := t.TempDir()
 	for name, content := range map[string]string{
 		Script:      string(r.script()),

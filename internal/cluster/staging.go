@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/hadoopenv"
 	"github.com/reparto/reparto/internal/scratch"
 	"github.com/reparto/reparto/internal/task"
 	"github.com/reparto/reparto/store"
@@ -64,7 +65,7 @@ func (r *run) stagingParent(w *task.Work) (string, error) {
 	}
 	home, err := hdfs.New().Home(w.Ctx)
 	switch {
-	case !errors.Is(err, hdfs.ErrNoDefault):
+	case !errors.Is(err, hadoopenv.ErrNoDefault):
 		return home, err
 	case r.plan.Sink.IsDir || !isLocal(w.SideOutput.Path):
 		beside, _ := store.Split(w.SideOutput.Path)
@@ -141,9 +142,9 @@ func (r *run) copyInputs(w *task.Work, refs []input.Ref) error {
 			defer closer.Close()
 			sizes[i], err = write(ctx, task.Place{Store: r.staging.Store, Path: r.copies[refs[i].Name()].path}, content, done)
 			if err == nil && !isStream(refs[i]) && sizes[i] < refs[i].Size {
-				err = input.ErrShrunk
+				err = errors.New("the file got shorter while it was being copied; run again once nothing is writing to it")
 			}
-			return input.InFile(refs[i].Name(), err)
+			return task.InFile(refs[i].Name(), err)
 		})
 	})
 	for i, ref := range refs {

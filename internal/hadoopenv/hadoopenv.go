@@ -2,13 +2,18 @@
 package hadoopenv
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
 )
+
+// ErrNoDefault says that a path names no cluster, and neither do the settings.
+var ErrNoDefault = errors.New("fs.defaultFS names no HDFS cluster; set HADOOP_CONF_DIR, or write hdfs://host:port/path")
 
 // Home is HADOOP_HOME, or else the installation whose hadoop is on PATH.
 // It is empty if there is neither.
@@ -38,4 +43,20 @@ func Settings() (hadoopconf.HadoopConf, error) {
 		return nil, fmt.Errorf("reading Hadoop's configuration: %w", err)
 	}
 	return conf, nil
+}
+
+// User is the name that files are read and written under, without Kerberos.
+func User() (string, error) {
+	if name := os.Getenv("HADOOP_USER_NAME"); name != "" {
+		return name, nil
+	}
+	// YARN runs containers under its own account, and names the job's owner in USER.
+	if name := os.Getenv("USER"); name != "" && os.Getenv("CONTAINER_ID") != "" {
+		return name, nil
+	}
+	current, err := user.Current()
+	if err != nil {
+		return "", fmt.Errorf("%w; set HADOOP_USER_NAME", err)
+	}
+	return current.Username, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/engine"
 	"github.com/reparto/reparto/engine/hadoop"
 	"github.com/reparto/reparto/engine/spark"
 	"github.com/reparto/reparto/internal/cluster"
@@ -21,7 +22,7 @@ const maxLocalSplit = 8 << 20
 
 type engineFlags struct {
 	name              string
-	options           cluster.Options
+	options           engine.Options
 	memory, splitSize size
 	properties        []string
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/reparto/reparto/format/seqfile"
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/scratch"
+	"github.com/reparto/reparto/internal/task"
 	"github.com/reparto/reparto/table"
 )
 
@@ -145,7 +146,7 @@ func (p *Program) layout(ctx context.Context, ref input.Ref) (table.Layout, erro
 	}
 	defer file.Close()
 	layout, err := table.Inspect(file, p.Table())
-	return layout, input.InFile(ref.Name(), err)
+	return layout, task.InFile(ref.Name(), err)
 }
 
 // Rereadable returns paths with each pipe replaced by a temporary copy.

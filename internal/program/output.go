@@ -113,7 +113,7 @@ func (p *Program) tableOutput(name string, computed []bool) table.Output {
 	case "parquet":
 		return parquet.Format{TempDir: p.tempDir()}.Records
 	case "seq":
-		return seqfile.Output
+		return seqfile.Format{}.Records
 	case "avro":
 		return avro.Format{TempDir: p.tempDir()}.Records
 	}

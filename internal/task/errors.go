@@ -71,4 +71,18 @@ func withRecord(placed *input.Error) error {
 	return placed
 }
 
-func inFile(split *Split, err error) error { return input.InFile(split.Ref.Name(), err) }
+func inFile(split *Split, err error) error { return InFile(split.Ref.Name(), err) }
+
+// InFile makes sure that an error from reading a file names it.
+func InFile(name string, err error) error {
+	if placed, ok := errors.AsType[*input.Error](err); ok {
+		if placed.File == "" {
+			placed.File = name
+		}
+		return err
+	}
+	if err == nil || strings.Contains(err.Error(), name+":") {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/evidence"
 	"github.com/reparto/reparto/stats"
 )
 
@@ -29,7 +30,7 @@ type Tally struct {
 // FileEvidence is what has been seen of one file's numbers and dates.
 type FileEvidence struct {
 	Name string
-	input.Evidence
+	evidence.File
 }
 
 // A Part is a finished file of the main output.
@@ -80,9 +81,9 @@ func (t *Tally) Add(other *Tally) {
 	for name, n := range other.Counters {
 		t.count(name, n)
 	}
-	for file, evidence := range other.Evidence {
-		for _, clue := range evidence.Clues {
-			t.addClue(file, evidence.Name, clue)
+	for file, seen := range other.Evidence {
+		for _, clue := range seen.Clues {
+			t.addClue(file, seen.Name, clue)
 		}
 	}
 	for partition, load := range other.Loads {
@@ -124,7 +125,7 @@ func (t *Tally) addLoad(partition int, more Load) {
 func (t *Tally) Verdict() error {
 	files := slices.Sorted(maps.Keys(t.Evidence))
 	// One file stands for all with the same kinds of clue, so that many take no longer than a few.
-	var kinds input.Evidence
+	var kinds evidence.File
 	var samples []*FileEvidence
 	for _, file := range files {
 		known := len(kinds.Clues)
@@ -136,15 +137,15 @@ func (t *Tally) Verdict() error {
 		}
 	}
 	for _, file := range files {
-		evidence := t.Evidence[file]
-		err := evidence.Verdict()
+		seen := t.Evidence[file]
+		err := seen.Verdict()
 		for _, other := range samples {
-			if err == nil && other != evidence {
-				err = evidence.Conflict(&other.Evidence, other.Name)
+			if err == nil && other != seen {
+				err = seen.Conflict(&other.File, other.Name)
 			}
 		}
 		if err != nil {
-			return input.InFile(evidence.Name, err)
+			return InFile(seen.Name, err)
 		}
 	}
 	return nil

@@ -12,11 +12,10 @@ import (
 	"github.com/reparto/reparto/table"
 )
 
-const (
-	ageColumn = "COD_EDAD_INT"
-	// MaxAge is the highest age that a row may have.
-	MaxAge = 255
-)
+// MaxAge is the highest age that a row may have.
+const MaxAge = 255
+
+const ageColumn = "COD_EDAD_INT"
 
 // A row counts the people of one age in one census section. The publisher
 // writes 0 as an empty cell.

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"net"
 	"os"
-	"os/user"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,9 +26,6 @@ const (
 	stallLimit  = time.Minute
 )
 
-// ErrNoDefault says that a path names no cluster, and neither do the settings.
-var ErrNoDefault = errors.New("fs.defaultFS names no HDFS cluster; set HADOOP_CONF_DIR, or write hdfs://host:port/path")
-
 // settings say how to reach one cluster and how to make files on it.
 type settings struct {
 	host    string // a name service, or a NameNode's address
@@ -48,7 +43,7 @@ func loadSettings(host string) (settings, error) {
 	if host == "" {
 		address, isHDFS := strings.CutPrefix(cmp.Or(conf["fs.defaultFS"], conf["fs.default.name"]), "hdfs://")
 		if host, _, _ = strings.Cut(address, "/"); !isHDFS || host == "" {
-			return settings{}, ErrNoDefault
+			return settings{}, hadoopenv.ErrNoDefault
 		}
 	}
 	s := settings{host: host, options: hdfs.ClientOptionsFromConf(conf)}
@@ -111,26 +106,10 @@ func (s settings) newClient(dial dialer) (_ *hdfs.Client, err error) {
 	if options.KerberosClient != nil {
 		err = s.authenticate(&options)
 	} else {
-		options.User, err = User()
+		options.User, err = hadoopenv.User()
 	}
 	if err != nil {
 		return nil, err
 	}
 	return hdfs.NewClient(options)
-}
-
-// User is the name that files are read and written under, without Kerberos.
-func User() (string, error) {
-	if name := os.Getenv("HADOOP_USER_NAME"); name != "" {
-		return name, nil
-	}
-	// YARN runs containers under its own account, and names the job's owner in USER.
-	if name := os.Getenv("USER"); name != "" && os.Getenv("CONTAINER_ID") != "" {
-		return name, nil
-	}
-	current, err := user.Current()
-	if err != nil {
-		return "", fmt.Errorf("%w; set HADOOP_USER_NAME", err)
-	}
-	return current.Username, nil
 }

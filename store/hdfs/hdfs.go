@@ -4,8 +4,8 @@
 //
 // Settings come from core-site.xml and hdfs-site.xml in HADOOP_CONF_DIR,
 // HADOOP_HOME/etc/hadoop, /etc/hadoop/conf, or the installation whose hadoop is on
-// PATH; XInclude is not followed. The user is
-// HADOOP_USER_NAME, else the owner of the YARN container, else the login name.
+// PATH; XInclude is not followed. The user is HADOOP_USER_NAME, else the owner of
+// the YARN container, else the login name.
 //
 // Erasure-coded files are refused. Where the settings ask for Kerberos, a
 // container's delegation token or the ticket cache is used; that is not tested.

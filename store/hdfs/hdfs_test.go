@@ -14,6 +14,7 @@ import (
 
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
 
+	"github.com/reparto/reparto/internal/hadoopenv"
 	"github.com/reparto/reparto/store/internal/storetest"
 )
 
@@ -113,7 +114,7 @@ func TestContainerUser(t *testing.T) {
 	t.Setenv("HADOOP_USER_NAME", "")
 	t.Setenv("CONTAINER_ID", "container_1")
 	t.Setenv("USER", "owner")
-	if got, err := User(); got != "owner" || err != nil {
+	if got, err := hadoopenv.User(); got != "owner" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/evidence"
 )
 
 // A Result is all that a feed gave its receivers, in the file's order.
@@ -17,7 +18,7 @@ type Result[R any] struct {
 	Offsets  []int64
 	Rejects  []*input.Error
 	Counts   map[string]int64
-	Evidence input.Evidence
+	Evidence evidence.File
 	Extent   input.Extent
 }
 

@@ -1,4 +1,4 @@
-package input_test
+package evidence_test
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/evidence"
 )
 
 func TestVerdict(t *testing.T) {
@@ -47,14 +48,14 @@ func TestVerdict(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			for range 10 { // tasks report in any order
-				var evidence, received input.Evidence
+				var sent, received evidence.File
 				for _, i := range r.Perm(len(test.clues)) {
 					clue := test.clues[i]
 					clue.Line, clue.Offset = int64(i+1), int64(10*i)
-					evidence.Add(clue)
+					sent.Add(clue)
 				}
-				sent, _ := json.Marshal(evidence)
-				if err := json.Unmarshal(sent, &received); err != nil {
+				encoded, _ := json.Marshal(sent)
+				if err := json.Unmarshal(encoded, &received); err != nil {
 					t.Fatal(err)
 				}
 				if err := received.Verdict(); (err == nil) != (test.want == "") || !strings.Contains(fmt.Sprint(err), test.want) {

@@ -1,9 +1,10 @@
-package writable
+// Package vlong has the variable-length integers of Hadoop's WritableUtils.
+package vlong
 
 import "math/bits"
 
-// AppendVLong appends v as WritableUtils.writeVLong and writeVInt do.
-func AppendVLong(dst []byte, v int64) []byte {
+// Append appends v as WritableUtils.writeVLong and writeVInt do.
+func Append(dst []byte, v int64) []byte {
 	if -112 <= v && v <= 127 {
 		return append(dst, byte(v))
 	}
@@ -20,9 +21,9 @@ func AppendVLong(dst []byte, v int64) []byte {
 	return dst
 }
 
-// ReadVLong returns the number that [AppendVLong] wrote at the start of src,
+// Read returns the number that [Append] wrote at the start of src,
 // and how many bytes it takes: 0 if src ends too soon.
-func ReadVLong(src []byte) (v int64, size int) {
+func Read(src []byte) (v int64, size int) {
 	if len(src) == 0 {
 		return 0, 0
 	}
