@@ -50,41 +50,30 @@ func Inspect(file *input.File, options Options) (Layout, error) {
 func (s *source) marks(tallies []tally) []string {
 	switch {
 	case s.layout.Typed:
-		return s.decided(nil, cell.Point.String())
+		return s.decided(proofs{}, cell.Point.String())
 	case s.options.Decimal != "" || !slices.ContainsFunc(tallies, func(t tally) bool { return t.marks != cell.Nothing }):
-		return s.decided(nil, cmp.Or(s.options.Decimal, s.usualMark()))
+		return s.decided(proofs{}, cmp.Or(s.options.Decimal, s.usualMark()))
 	}
 	return s.decided(s.numbers(), s.usualMark())
 }
 
 func (s *source) orders(tallies []tally) []string {
 	if s.options.DateOrder != "" || !slices.ContainsFunc(tallies, func(t tally) bool { return t.orders != cell.Nothing }) {
-		return s.decided(nil, s.options.DateOrder)
+		return s.decided(proofs{}, s.options.DateOrder)
 	}
 	return s.decided(s.dates(), "")
 }
 
 // decided returns the reading of each column that the proofs bear out, as
 // package evidence judges, or "" where they are lacking or disagree.
-func (s *source) decided(proofs []input.Clue, usual string) []string {
-	own := map[string]string{}
-	for i, clue := range proofs {
-		if reading, ok := own[clue.Column]; !ok {
-			own[clue.Column] = clue.Reading
-		} else if reading != clue.Reading {
-			own[clue.Column] = ""
-		}
-		if i == 0 {
-			usual = clue.Reading
-		} else if usual != clue.Reading {
-			usual = ""
-		}
-	}
+func (s *source) decided(p proofs, usual string) []string {
 	readings := make([]string, len(s.columns))
 	for i, column := range s.columns {
-		var ok bool
-		if readings[i], ok = own[column]; !ok {
+		switch clues := p.of(column); len(clues) {
+		case 0:
 			readings[i] = usual
+		case 1:
+			readings[i] = clues[0].Reading
 		}
 	}
 	return readings

@@ -23,8 +23,12 @@ var ErrNoColumn = errors.New("no column")
 // a unit in brackets are ignored, so "co" finds "CO (mg/m3)". Two candidates, or
 // none, is an error that lists the columns.
 func FindColumn(columns []string, names ...string) (int, error) {
+	return findColumn(cell.NewFinder(columns), columns, names)
+}
+
+func findColumn(finder *cell.Finder, columns, names []string) (int, error) {
 	for _, name := range names {
-		switch found := cell.Find(columns, name); {
+		switch found := finder.Find(name); {
 		case len(found) > 1:
 			candidates := make([]string, len(found))
 			for i, index := range found {
@@ -149,7 +153,7 @@ type openEnded interface {
 // missed reports whether a column is one that was wanted and taken to be absent.
 func (m *matcher) missed(indexes []int, column string) bool {
 	for i, w := range m.wants {
-		if indexes[i] == absent && slices.ContainsFunc(w.names, func(name string) bool { return cell.Find([]string{column}, name) != nil }) {
+		if indexes[i] == absent && slices.ContainsFunc(w.names, func(name string) bool { return cell.NewFinder([]string{column}).Find(name) != nil }) {
 			return true
 		}
 	}
@@ -158,27 +162,18 @@ func (m *matcher) missed(indexes []int, column string) bool {
 
 func (m *matcher) find(columns []string) ([]int, error) {
 	indexes, taken := make([]int, len(m.wants)), make([]bool, len(columns))
-	exact := make(map[string]int, len(columns))
-	for i, column := range columns {
-		if _, twice := exact[column]; twice || !utf8.ValidString(column) {
-			i = absent
-		}
-		exact[column] = i
-	}
+	finder := cell.NewFinder(columns)
 	for i, w := range m.wants {
-		index, found := exact[w.names[0]]
 		if len(columns) == 0 {
 			indexes[i] = absent
 			continue
 		}
-		if !found || index == absent {
-			var err error
-			if index, err = FindColumn(columns, w.names...); w.optional && errors.Is(err, ErrNoColumn) {
-				indexes[i] = absent
-				continue
-			} else if err != nil {
-				return nil, err
-			}
+		index, err := findColumn(finder, columns, w.names)
+		if w.optional && errors.Is(err, ErrNoColumn) {
+			indexes[i] = absent
+			continue
+		} else if err != nil {
+			return nil, err
 		}
 		if m.whole && taken[index] {
 			return nil, fmt.Errorf("%w %q; the columns are %s", ErrNoColumn, w.names[0], list(columns))

@@ -71,7 +71,7 @@ type source struct {
 	labels  []string // the values of those
 	split   bool     // lines are not counted from the file's start
 
-	numbers, dates func() []input.Clue // what the sample proves
+	numbers, dates func() proofs
 }
 
 func (o *Options) open(file *input.File, request input.Request) (*source, error) {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -18,8 +19,8 @@ const (
 // prepareSample puts off reading the sample until a cell is ambiguous, which in
 // most files none is.
 func (s *source) prepareSample() {
-	s.numbers = sync.OnceValue(func() []input.Clue { return s.proofs(decimalFlag, showsMark) })
-	s.dates = sync.OnceValue(func() []input.Clue { return s.proofs(dateOrderFlag, showsOrder) })
+	s.numbers = sync.OnceValue(func() proofs { return s.proofs(decimalFlag, showsMark) })
+	s.dates = sync.OnceValue(func() proofs { return s.proofs(dateOrderFlag, showsOrder) })
 }
 
 func showsMark(text []byte) (cell.Shown, bool) {
@@ -50,9 +51,15 @@ func (s *source) eachSampled(visit func(b *Batch, row, column int, text []byte))
 	})
 }
 
+// proofs are the cells of a sample that prove a reading.
+type proofs struct {
+	own  map[string][]input.Clue // by column
+	some []input.Clue            // one for each reading, from any column
+}
+
 // proofs returns the first cell of each column of the sample that proves each
 // reading. Columns of text or codes prove nothing: their 1.1 is no fraction.
-func (s *source) proofs(flag string, shows func([]byte) (cell.Shown, bool)) []input.Clue {
+func (s *source) proofs(flag string, shows func([]byte) (cell.Shown, bool)) proofs {
 	columns := make([]struct {
 		clues         []input.Clue
 		seen          cell.Shown
@@ -76,27 +83,36 @@ func (s *source) proofs(flag string, shows func([]byte) (cell.Shown, bool)) []in
 			c.clues = append(c.clues, clue)
 		}
 	})
-	var clues []input.Clue
-	for _, c := range columns {
-		if !c.codes && c.texts <= c.values {
-			clues = append(clues, c.clues...)
+	found := proofs{own: map[string][]input.Clue{}}
+	var all []input.Clue
+	for i, c := range columns {
+		if c.clues != nil && !c.codes && c.texts <= c.values {
+			found.own[s.columns[i]], all = c.clues, append(all, c.clues...)
 		}
 	}
-	return clues
+	slices.SortStableFunc(all, func(a, b input.Clue) int {
+		return cmp.Or(cmp.Compare(a.Reading, b.Reading), cmp.Compare(a.Offset, b.Offset))
+	})
+	found.some = slices.CompactFunc(all, func(a, b input.Clue) bool { return a.Reading == b.Reading })
+	return found
 }
 
-// guess returns the reading that the proofs give for a column: its own, else
-// the file's, else the usual one. If the usual one is all there is to go on, it
-// comes with the clue that makes it count.
-func guess(proofs []input.Clue, flag, column, usual string) (string, []input.Clue) {
-	if i := slices.IndexFunc(proofs, func(clue input.Clue) bool { return clue.Column == column }); i >= 0 {
-		return proofs[i].Reading, proofs
+// of returns the proofs that decide a column: its own, or else the file's.
+func (p proofs) of(column string) []input.Clue {
+	if own, ok := p.own[column]; ok {
+		return own
 	}
-	if len(proofs) > 0 && !slices.ContainsFunc(proofs, func(clue input.Clue) bool { return clue.Reading == usual }) {
-		return proofs[0].Reading, proofs
-	}
-	if len(proofs) > 0 || usual == "" {
-		return usual, proofs
+	return p.some
+}
+
+// guess returns the reading that the proofs give for a column, else the usual
+// one, with the clues that make it count.
+func guess(p proofs, flag, column, usual string) (string, []input.Clue) {
+	switch clues := p.of(column); {
+	case len(clues) == 1 || p.own[column] != nil:
+		return clues[0].Reading, clues
+	case len(clues) > 0 || usual == "":
+		return usual, clues
 	}
 	return usual, []input.Clue{{Flag: flag, Reading: usual, Offset: math.MaxInt64}}
 }

@@ -156,10 +156,10 @@ func (f fitter) fitRecord(n *node, t reflect.Type, path string) error {
 	if len(fields) == 0 && t.NumField() > 0 {
 		return fmt.Errorf("%s is a %v, which has no exported fields", path, t)
 	}
-	taken := make([]bool, len(n.names))
+	taken, finder := make([]bool, len(n.names)), cell.NewFinder(n.names)
 	for _, field := range fields {
 		optional := slices.Contains(field.options, "omitzero")
-		found := cell.Find(n.names, field.name)
+		found := finder.Find(field.name)
 		if len(found) == 0 && optional {
 			continue
 		}

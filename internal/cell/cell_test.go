@@ -34,7 +34,7 @@ func TestFind(t *testing.T) {
 		"co": {0}, "co (MG/m3)": {0}, "co (ppm)": nil, "no2": {1}, "no": nil, "estación": {2}, "estacion": {2},
 		"gasto_total": {3}, "V": {5}, " v": {4, 5}, "price": nil, "o3": {7},
 	} {
-		if got := Find(columns, name); !slices.Equal(got, want) {
+		if got := NewFinder(columns).Find(name); !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, want %v", name, got, want)
 		}
 	}

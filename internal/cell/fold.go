@@ -64,27 +64,37 @@ func squeeze(name string) string {
 	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '_' || isSpace(r) }), "")
 }
 
+// A Finder finds columns by name.
+type Finder struct {
+	columns []string
+	indexes [len(forms)]map[string][]int // each is made when it is first needed
+}
+
+// forms are the ever looser ways to spell a column's name.
+var forms = [...]func(string) string{func(name string) string { return name }, plain, Loose}
+
+func plain(name string) string { return squeeze(string(Fold(nil, []byte(name)))) }
+
+// NewFinder returns a Finder for one goroutine.
+func NewFinder(columns []string) *Finder { return &Finder{columns: columns} }
+
 // Find returns the indexes of the columns that a name may mean: those that are
 // exactly it; failing that, those that differ only in case, accents and spacing;
 // failing that, those that also have a unit. So "co" finds "CO (mg/m3)", but
 // "co (ppm)" does not.
-func Find(columns []string, name string) []int {
-	plain := func(s string) string { return squeeze(string(Fold(nil, []byte(s)))) }
-	plainName := plain(name)
-	for _, matches := range []func(string) bool{
-		func(column string) bool { return column == name },
-		func(column string) bool { return plain(column) == plainName },
-		func(column string) bool { return Loose(column) == plainName },
-	} {
-		var found []int
-		for i, column := range columns {
-			if matches(column) {
-				found = append(found, i)
+func (f *Finder) Find(name string) []int {
+	for i, form := range forms {
+		if f.indexes[i] == nil {
+			f.indexes[i] = make(map[string][]int, len(f.columns))
+			for index, column := range f.columns {
+				spelled := form(column)
+				f.indexes[i][spelled] = append(f.indexes[i][spelled], index)
 			}
 		}
-		if found != nil {
+		if found := f.indexes[i][name]; found != nil {
 			return found
 		}
+		name = plain(name)
 	}
 	return nil
 }

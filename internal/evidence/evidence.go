@@ -11,100 +11,123 @@ import (
 
 // A File holds the earliest clue of each kind from one file. It travels between tasks.
 type File struct {
-	Clues []input.Clue
+	Clues  []input.Clue
+	places map[input.Clue]int // of each kind in Clues
 }
 
 // Add records a clue, unless an earlier one says the same.
 func (e *File) Add(clue input.Clue) {
-	for i, old := range e.Clues {
-		if old.Flag == clue.Flag && old.Reading == clue.Reading && old.Assumed == clue.Assumed && old.Key == clue.Key && old.Column == clue.Column {
-			if clue.Offset < old.Offset {
-				e.Clues[i] = clue
-			}
-			return
+	if e.places == nil {
+		arrived := e.Clues
+		e.places, e.Clues = map[input.Clue]int{}, nil
+		for _, old := range arrived {
+			e.Add(old)
 		}
 	}
-	e.Clues = append(e.Clues, clue)
+	kind := clue
+	kind.Text, kind.Offset, kind.Line = "", 0, 0
+	if i, known := e.places[kind]; !known {
+		e.places[kind], e.Clues = len(e.Clues), append(e.Clues, clue)
+	} else if clue.Offset < e.Clues[i].Offset {
+		e.Clues[i] = clue
+	}
+}
+
+// A question is a flag about one column or, with no column, about the whole file.
+type question struct{ flag, column string }
+
+// An index has a file's clues by what they answer, in the order of the file.
+type index struct {
+	all   []input.Clue
+	own   map[question][]input.Clue // the clues that are no guesses
+	anyOf map[string][]input.Clue   // by flag, the first of those for each reading, from any column
+	keys  map[string][]input.Clue   // likewise, of the guesses that went into keys
+}
+
+func (e *File) index() index {
+	x := index{own: map[question][]input.Clue{}, anyOf: map[string][]input.Clue{}, keys: map[string][]input.Clue{}}
+	x.all = slices.SortedStableFunc(slices.Values(e.Clues), func(a, b input.Clue) int {
+		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Column, b.Column))
+	})
+	addReading := func(to map[string][]input.Clue, clue input.Clue) {
+		if clue.Flag != "" && agreeing(to[clue.Flag], clue) < 0 {
+			to[clue.Flag] = append(to[clue.Flag], clue)
+		}
+	}
+	for _, clue := range x.all {
+		if clue.Key {
+			addReading(x.keys, clue)
+		}
+		if q := (question{clue.Flag, clue.Column}); !clue.Assumed {
+			if x.own[q] = append(x.own[q], clue); clue.Column != "" {
+				addReading(x.anyOf, clue)
+			}
+		}
+	}
+	return x
+}
+
+// proofs returns the clues that decide a guess.
+func (x index) proofs(guess input.Clue) []input.Clue {
+	if own := x.own[question{guess.Flag, guess.Column}]; own != nil {
+		return own
+	}
+	if others := x.anyOf[guess.Flag]; others != nil {
+		return others
+	}
+	return x.own[question{flag: guess.Flag}]
+}
+
+func agreeing(clues []input.Clue, with input.Clue) int {
+	return slices.IndexFunc(clues, func(clue input.Clue) bool { return clue.Reading == with.Reading })
+}
+
+func differing(clues []input.Clue, from input.Clue) int {
+	return slices.IndexFunc(clues, func(clue input.Clue) bool { return clue.Reading != from.Reading })
 }
 
 // Verdict returns an *input.Error if a guess mattered and the file contradicts it or
 // never decides it. A column's own cells decide; failing those, the other
 // columns do if they agree; failing those, a clue with no column does.
 func (e *File) Verdict() error {
-	clues := slices.SortedStableFunc(slices.Values(e.Clues), func(a, b input.Clue) int {
-		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Column, b.Column))
-	})
-	for i, clue := range clues {
+	x := e.index()
+	for _, clue := range x.all {
 		var err error
-		switch {
-		case clue.Assumed:
-			err = judge(clue, proofs(clues, clue))
-		case clue.Flag == "":
-			err = sameCurrency(clue, clues[:i])
+		if clue.Assumed {
+			err = judge(clue, x.proofs(clue))
+		} else if first := x.own[question{clue.Flag, clue.Column}][0]; clue.Flag == "" && clue.Reading != first.Reading {
+			err = fmt.Errorf("%q is in another currency than %s; give the currency a column of its own", clue.Text, describe(first))
 		}
 		if err != nil {
-			return &input.Error{Line: clue.Line, Offset: clue.Offset, Column: clue.Column, Err: err}
+			return at(clue, err)
 		}
 	}
 	return nil
 }
 
-// Conflict returns an *input.Error if a guess that this file bears out is at odds with
-// the clues of another file of the run.
+// Conflict returns an *input.Error if a guess that this file bears out is at odds
+// with the clues of another file of the run.
 func (e *File) Conflict(other *File, otherName string) error {
-	for _, guess := range e.Clues {
-		if !guess.Assumed {
-			continue
+	if !slices.ContainsFunc(e.Clues, func(clue input.Clue) bool { return clue.Assumed }) {
+		return nil
+	}
+	x, y := e.index(), other.index()
+	for _, guess := range x.all {
+		if guess.Key && differing(y.keys[guess.Flag], guess) >= 0 {
+			return at(guess, fmt.Errorf("%q would not equal the same key in %s, since the two files write numbers or dates differently; "+
+				"make the key upper(x) to compare text, or x + 0 to compare values", guess.Text, otherName))
 		}
-		unproven := !slices.ContainsFunc(proofs(e.Clues, guess), func(clue input.Clue) bool { return clue.Column != "" })
-		for _, clue := range other.Clues {
-			var err error
-			switch {
-			case clue.Flag != guess.Flag || clue.Reading == guess.Reading:
-			case guess.Key && clue.Key:
-				err = fmt.Errorf("%q would not equal the same key in %s, since the two files write numbers or dates differently; "+
-					"make the key upper(x) to compare text, or x + 0 to compare values", guess.Text, otherName)
-			case unproven && !clue.Assumed && clue.Column == guess.Column:
-				err = fmt.Errorf("%q can be read in two ways, and only %s of %s says which; pass %s %s", guess.Text, describe(clue), otherName, clue.Flag, clue.Reading)
-			}
-			if err != nil {
-				return &input.Error{Line: guess.Line, Offset: guess.Offset, Column: guess.Column, Err: err}
-			}
+		theirs := y.own[question{guess.Flag, guess.Column}]
+		if i := differing(theirs, guess); i >= 0 && guess.Assumed && x.anyOf[guess.Flag] == nil {
+			return at(guess, fmt.Errorf("%q can be read in two ways, and only %s of %s says which; pass %s %s",
+				guess.Text, describe(theirs[i]), otherName, guess.Flag, theirs[i].Reading))
 		}
 	}
 	return nil
 }
 
-func sameCurrency(amount input.Clue, earlier []input.Clue) error {
-	for _, other := range earlier {
-		if other.Flag == "" && other.Column == amount.Column {
-			return fmt.Errorf("%q is in another currency than %s; give the currency a column of its own", amount.Text, describe(other))
-		}
-	}
-	return nil
-}
-
-// proofs returns the clues that decide a guess.
-func proofs(clues []input.Clue, guess input.Clue) []input.Clue {
-	var own, others, usual []input.Clue
-	for _, clue := range clues {
-		switch {
-		case clue.Assumed || clue.Flag != guess.Flag:
-		case clue.Column == guess.Column:
-			own = append(own, clue)
-		case clue.Column != "":
-			others = append(others, clue)
-		default:
-			usual = append(usual, clue)
-		}
-	}
-	switch {
-	case own != nil:
-		return own
-	case others != nil:
-		return others
-	}
-	return usual
+func at(clue input.Clue, err error) error {
+	return &input.Error{Line: clue.Line, Offset: clue.Offset, Column: clue.Column, Err: err}
 }
 
 var readings = map[string][2]string{"--decimal": {"point", "comma"}, "--date-order": {"dmy", "mdy"}}
@@ -112,8 +135,7 @@ var readings = map[string][2]string{"--decimal": {"point", "comma"}, "--date-ord
 func judge(guess input.Clue, proofs []input.Clue) error {
 	both := readings[guess.Flag]
 	choice := fmt.Sprintf("pass %s %s or %[1]s %[3]s", guess.Flag, both[0], both[1])
-	against := slices.IndexFunc(proofs, func(clue input.Clue) bool { return clue.Reading != guess.Reading })
-	inFavour := slices.IndexFunc(proofs, func(clue input.Clue) bool { return clue.Reading == guess.Reading })
+	against, inFavour := differing(proofs, guess), agreeing(proofs, guess)
 	switch {
 	case len(proofs) == 0:
 		return fmt.Errorf("%q can be read in two ways, and nothing in the file says which; %s", guess.Text, choice)

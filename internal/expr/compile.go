@@ -12,9 +12,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/table"
 )
 
@@ -35,6 +37,8 @@ type Options struct {
 type Scope struct {
 	options Options
 	columns []string // the table's
+	finder  *cell.Finder
+	cells   map[string]int // the index of each header
 	// For each cell of a Row: its name as it was typed, and as the table has it.
 	names, headers []string
 	whole          bool
@@ -57,13 +61,16 @@ type Kept struct {
 // NewScope returns a Scope for a table with these columns. A table with none
 // has no rows either, so any name will do for it.
 func NewScope(columns []string, options Options) *Scope {
-	return &Scope{options: options, columns: columns}
+	return &Scope{options: options, columns: columns, finder: cell.NewFinder(columns), cells: map[string]int{}}
 }
 
 // ReadWhole makes the cells of a Row those of the table, all and in order.
 // It must be called before anything is compiled.
 func (s *Scope) ReadWhole() {
 	s.names, s.headers, s.whole = slices.Clone(s.columns), slices.Clone(s.columns), true
+	for i, header := range slices.Backward(s.headers) {
+		s.cells[header] = i
+	}
 }
 
 // Format reads the rows that the expressions compiled so far need.
@@ -202,7 +209,9 @@ func (c compiler) now(evaluate func(e *Env)) error {
 func (c compiler) column(n *node) (_ *Expr, err error) {
 	name, header, index := n.text, n.text, -1
 	if len(c.columns) > 0 {
-		if index, err = table.FindColumn(c.columns, name); err != nil {
+		if found := c.finder.Find(name); len(found) == 1 && utf8.ValidString(c.columns[found[0]]) {
+			index = found[0]
+		} else if index, err = table.FindColumn(c.columns, name); err != nil {
 			return nil, err
 		}
 		header = c.columns[index]
@@ -215,9 +224,10 @@ func (c compiler) column(n *node) (_ *Expr, err error) {
 	if c.overGroups {
 		return nil, fmt.Errorf("a group has many values of %s; put it in an aggregate, as in sum(%[1]s) or first(%[1]s)", quoteName(name))
 	}
-	i := slices.Index(c.headers, header)
-	if i < 0 {
+	i, known := c.cells[header]
+	if !known {
 		i, c.names, c.headers = len(c.names), append(c.names, name), append(c.headers, header)
+		c.cells[header] = i
 	}
 	v := Value{Kind: kindCell, At: int32(i)}
 	return &Expr{Name: header, kind: kindCell, cell: i, eval: func(*Env) Value { return v }}, nil
@@ -244,7 +254,7 @@ func (s *Scope) textLiteral(t text) *Expr {
 // taken for a column, whatever their names.
 func (c compiler) setting(n *node, what string) (decimal.Decimal, error) {
 	plain := *c.Scope
-	plain.columns, plain.names, plain.headers = nil, nil, nil
+	plain.columns, plain.names, plain.headers, plain.cells = nil, nil, nil, map[string]int{}
 	x, err := compiler{Scope: &plain}.compile(n)
 	if err != nil || !x.constant || x.kind != Number {
 		return decimal.Decimal{}, fmt.Errorf("%s must be a number, and not %s", what, n)

@@ -91,17 +91,22 @@ func (j *join) addKey(item expr.Item) error {
 
 func (j *join) compileOutput(options Options) (columns []string, err error) {
 	columns = slices.Clone(j.left.Columns)
+	shared, onLeft, taken := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, name := range j.left.Columns {
+		shared[j.sharedWith[name]], onLeft[strings.ToLower(name)] = true, true
+	}
+	for _, name := range slices.Concat(j.left.Columns, j.right.Columns) {
+		taken[strings.ToLower(name)] = true
+	}
 	for _, name := range j.right.Columns {
-		isShared := slices.ContainsFunc(j.left.Columns, func(left string) bool { return j.sharedWith[left] == name })
-		if isShared || j.kind == pattern.Anti {
+		if shared[name] || j.kind == pattern.Anti {
 			continue
 		}
 		j.others = append(j.others, name)
-		isName := func(taken string) bool { return strings.EqualFold(taken, name) }
-		for clash := slices.ContainsFunc(j.left.Columns, isName); clash; clash = slices.ContainsFunc(slices.Concat(columns, j.right.Columns), isName) {
+		for clash := onLeft[strings.ToLower(name)]; clash; clash = taken[strings.ToLower(name)] {
 			name += "_right"
 		}
-		columns = append(columns, name)
+		columns, taken[strings.ToLower(name)] = append(columns, name), true
 	}
 	j.scope = expr.NewScope(columns, options.Options)
 	if j.where, err = compileWhere(j.scope, j.scope.CompileOverKept, options.Where); err != nil {
