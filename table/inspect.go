@@ -11,12 +11,12 @@ import (
 
 // Inspect returns the layout of a file, without consuming a stream. The columns
 // include the file's labels, and the decisions include the format and what the
-// first rows of each column hold.
-func Inspect(file *input.File, options Options) (Layout, error) {
+// first rows of each column hold. maxRecord is the run's, or 0 for the default.
+func Inspect(file *input.File, options Options, maxRecord int) (Layout, error) {
 	if err := options.check(); err != nil {
 		return Layout{}, err
 	}
-	s, err := options.open(file, input.Request{BlockSize: 1 << 20, MaxRecord: input.DefaultMaxRecord})
+	s, err := options.open(file, input.Request{BlockSize: 1 << 20, MaxRecord: cmp.Or(maxRecord, input.DefaultMaxRecord)})
 	if err != nil {
 		return Layout{}, err
 	}

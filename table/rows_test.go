@@ -160,7 +160,7 @@ func checkOutcome[T any](t *testing.T, got readtest.Result[T], err error, flag, 
 
 func TestInspectLeavesAStreamWhole(t *testing.T) {
 	file := input.NewStream("in", strings.NewReader("Air quality\nday;co;n;place\n25/12/2020;0,5;1;León\n"))
-	layout, err := table.Inspect(file, asCSV(table.Options{}))
+	layout, err := table.Inspect(file, asCSV(table.Options{}), 0)
 	want := "[{format csv --input-format} {encoding utf-8 --encoding} {separator \";\" --delimiter} {lines skipped 1 --skip} {header line 2 --no-header} " +
 		"{footer none --keep-footer} " +
 		"{column day dates, day first --date-order} {column co numbers like 1.234,5 --decimal} {column n whole numbers } {column place text }]"

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reparto/reparto/internal/blocks"
 	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/logical"
 	"github.com/reparto/reparto/internal/scan"
 )
 
@@ -218,7 +219,7 @@ func (p *parser) explain(err error, start, at, end int) error {
 	case !errors.Is(err, errSyntax):
 		return err
 	case at == tooDeep:
-		return fmt.Errorf("values nest more than %d deep", maxDepth)
+		return logical.ErrTooDeep
 	case at >= end:
 		return errors.New("the line ends inside its object; it was cut short, or is to be put on one line, as jq -c does")
 	default:

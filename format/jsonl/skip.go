@@ -1,8 +1,10 @@
 package jsonl
 
-import "math/bits"
+import (
+	"math/bits"
 
-const maxDepth = 100
+	"github.com/reparto/reparto/internal/logical"
+)
 
 // The functions here return where what they skip ends, or where it is wrong.
 
@@ -119,7 +121,7 @@ func skipValue(text []byte, at, depth int) (int, bool) {
 var literals = [...]string{"null", "true", "false", "NaN", "Infinity", "-Infinity"}
 
 func skipMembers(text []byte, at, depth int) (_ int, ok bool) {
-	if depth >= maxDepth {
+	if depth >= logical.MaxDepth {
 		return tooDeep, false
 	}
 	closer := text[at] + '}' - '{' // the same distance parts the square brackets

@@ -1,15 +1,14 @@
 package seqfile
 
 import (
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/cell"
+	"github.com/reparto/reparto/internal/logical"
 	"github.com/reparto/reparto/writable"
 )
 
@@ -62,28 +61,18 @@ func cellsOf[T any](appendText func([]byte, T) []byte) func(int, bool) (cellRead
 	}
 }
 
-func appendBytes[T ~[]byte](dst []byte, content T) []byte {
-	if utf8.Valid(content) {
-		return append(dst, content...)
-	}
-	return appendHex(dst, content)
-}
-
-// appendHex starts with \x so that the digits are never taken for a number.
-func appendHex(dst, content []byte) []byte {
-	return hex.AppendEncode(append(dst, `\x`...), content)
-}
+func appendBytes[T ~[]byte](dst []byte, content T) []byte { return logical.AppendText(dst, content) }
 
 func appendInt[T ~int8 | ~int16 | ~int32 | ~int64](dst []byte, v T) []byte {
 	return strconv.AppendInt(dst, int64(v), 10)
 }
 
 func appendFloat(dst []byte, v float32) []byte {
-	return strconv.AppendFloat(dst, float64(v), 'f', -1, 32)
+	return cell.AppendFloat(dst, float64(v), 32)
 }
 
 func appendDouble(dst []byte, v float64) []byte {
-	return strconv.AppendFloat(dst, v, 'f', -1, 64)
+	return cell.AppendFloat(dst, v, 64)
 }
 
 func appendMap(dst []byte, m writable.Map) []byte {
@@ -110,7 +99,7 @@ func appendJSON(dst []byte, item any, quoted bool) []byte {
 		// As quoted JSON, maps within keys would double their escapes at each level.
 		codec, _ := writable.NewCodec[writable.Map]()
 		raw, _ := codec.Append(nil, &v) // what was decoded can be encoded
-		text = appendHex(nil, raw)
+		text = logical.AppendHex(nil, raw)
 	case string:
 		text, quoted = appendBytes(nil, []byte(v)), true
 	case []byte:
@@ -125,7 +114,7 @@ func appendJSON(dst []byte, item any, quoted bool) []byte {
 		text = fmt.Append(nil, v)
 	}
 	if quoted {
-		text, _ = json.Marshal(string(text)) // a string always marshals
+		text = logical.Quote(text, 0)
 	}
 	return append(dst, text...)
 }
@@ -143,5 +132,5 @@ func showCell(class string, src []byte) string {
 			return string(text)
 		}
 	}
-	return string(appendHex(nil, src))
+	return string(logical.AppendHex(nil, src))
 }

@@ -6,11 +6,12 @@ import (
 	"sync"
 
 	"github.com/reparto/reparto/input"
+	"github.com/reparto/reparto/internal/logical"
 	"github.com/reparto/reparto/internal/unpack"
 )
 
 const (
-	batchRecords = 256
+	batchRecords = logical.BatchRows
 	batchBytes   = 256 << 10 // of values that are decompressed one by one
 
 	// A compressed block can hold more records than bytes. So that their offsets

@@ -60,7 +60,7 @@ func TestCells(t *testing.T) {
 	wantRows(t, fileOf(t, int8(-1), int16(2)), "-1", "2")
 	wantRows(t, fileOf(t, int32(3), int64(math.MinInt64)), "3", "-9223372036854775808")
 	wantRows(t, fileOf(t, writable.VInt(-300), writable.VLong(1<<40)), "-300", "1099511627776")
-	wantRows(t, fileOf(t, float32(7.2), 1e21), "7.2", "1000000000000000000000")
+	wantRows(t, fileOf(t, float32(7.2), 1e21), "7.2", "1e+21")
 	wantRows(t, fileOf(t, true, writable.Null{}), "true", "")
 	inner := writable.Map{{Key: int32(1), Value: writable.Null{}}}
 	wantRows(t, fileOf(t, writable.Map{{Key: writable.Map{}, Value: math.NaN()}}, map[string]any{`"`: inner, "b": 0.5, "c": []byte{0xFF}}),

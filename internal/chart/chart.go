@@ -28,6 +28,8 @@ type Data struct {
 	Keys int
 	// PointLabels names the column, if any, that labels each point.
 	PointLabels string
+	// Commas marks the columns that are known to have a decimal comma. It may be short.
+	Commas []bool
 	// More says that the result has more rows than Rows.
 	More bool
 }

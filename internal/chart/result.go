@@ -38,7 +38,7 @@ func read(data Data) (*result, error) {
 	if data.PointLabels != "" && !slices.Contains(data.Columns, data.PointLabels) {
 		return nil, fmt.Errorf("there is no column %q to label the points with", data.PointLabels)
 	}
-	data = turnTotals(data)
+	data = turnTotals(withPoints(data))
 	r := &result{title: data.Title, rows: len(data.Rows)}
 	var unread []string
 	for i, name := range data.Columns {
@@ -70,6 +70,20 @@ func read(data Data) (*result, error) {
 		r.notes = append(r.notes, fmt.Sprintf("%s not drawn: %s.", count(len(unread), "column"), strings.Join(unread, ", ")))
 	}
 	return r, nil
+}
+
+// withPoints respells the numbers that have a decimal comma, which a few rows may not show.
+func withPoints(data Data) Data {
+	data.Rows = slices.Clone(data.Rows)
+	for i, row := range data.Rows {
+		data.Rows[i] = slices.Clone(row)
+		for column := data.Keys; column < min(len(row), len(data.Commas)); column++ {
+			if number, _, ok := cell.TryNumber([]byte(row[column]), cell.Comma); ok && data.Commas[column] {
+				data.Rows[i][column] = number.String()
+			}
+		}
+	}
+	return data
 }
 
 // isKey guesses whether the column at index i, with only keys before it, is one.

@@ -38,11 +38,9 @@ against the whole file.`,
 
 const widestName = 80
 
-var oneLine = strings.NewReplacer("\t", `\t`, "\n", `\n`)
-
 // describe lists a file's decisions, one a line, with their flags.
 func describe(name string, layout table.Layout) string {
-	show := func(text string) string { return terminal.Harmless(oneLine.Replace(text)) }
+	show := terminal.HarmlessLine
 	var aligned, text strings.Builder
 	columns := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for _, d := range layout.Decisions {

@@ -33,8 +33,7 @@ func (c compiler) aggregate(n *node) (*Expr, error) {
 	if !c.overGroups {
 		return nil, fmt.Errorf("%s is an aggregate, which can only be in -a of group, and not inside another", n)
 	}
-	spelling := n.String()
-	i := slices.IndexFunc(c.Aggregates, func(a *Aggregate) bool { return a.spelling == spelling })
+	i := slices.IndexFunc(c.Aggregates, func(a *Aggregate) bool { return a.spelling == n.String() })
 	if i < 0 {
 		a, err := c.newAggregate(n)
 		if err != nil {

@@ -21,6 +21,8 @@ type node struct {
 	op   string
 	text string
 	args []*node
+
+	spelling string // once asked for
 }
 
 const (
@@ -36,6 +38,13 @@ const (
 
 // String spells the node so that different ones differ.
 func (n *node) String() string {
+	if n.spelling == "" {
+		n.spelling = n.spell()
+	}
+	return n.spelling
+}
+
+func (n *node) spell() string {
 	args := make([]string, len(n.args))
 	for i, arg := range n.args {
 		if args[i] = arg.String(); arg.isOperation() && n.isOperation() {

@@ -12,8 +12,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/reparto/reparto/internal/cell"
 )
 
@@ -172,12 +170,21 @@ func (t *Type) AppendBytes(dst, v []byte) ([]byte, error) {
 		dst = strconv.AppendUint(append(dst, 'M'), uint64(le.Uint32(v[4:])), 10)
 		dst = cell.AppendFloat(append(dst, "DT"...), float64(le.Uint32(v[8:]))/1000, 64)
 		return append(dst, 'S'), nil
-	case utf8.Valid(v):
-		return append(dst, v...), nil
 	default:
-		return hex.AppendEncode(append(dst, `\x`...), v), nil
+		return AppendText(dst, v), nil
 	}
 }
+
+// AppendText appends bytes as they are if they are UTF-8, and otherwise in hex.
+func AppendText(dst, v []byte) []byte {
+	if utf8.Valid(v) {
+		return append(dst, v...)
+	}
+	return AppendHex(dst, v)
+}
+
+// AppendHex starts with \x so that the digits are never taken for a number.
+func AppendHex(dst, v []byte) []byte { return hex.AppendEncode(append(dst, `\x`...), v) }
 
 // appendWide spells a decimal that is stored in big-endian two's complement.
 func (t *Type) appendWide(dst, v []byte) ([]byte, error) {
@@ -207,32 +214,4 @@ func TrimSign(v []byte) []byte {
 	return v
 }
 
-// ToJSON turns the cell at dst[start:], which is of this type, into JSON.
-func (t *Type) ToJSON(dst []byte, start int) []byte {
-	switch t.Kind {
-	case Bool, Int, Uint, Decimal:
-		return dst
-	case Double:
-		if len(dst) > start && isDigit(dst[len(dst)-1]) { // JSON has no NaN or Inf
-			return dst
-		}
-	}
-	return Quote(dst, start)
-}
-
-// Quote turns the valid UTF-8 at dst[start:] into a JSON string.
-func Quote(dst []byte, start int) []byte {
-	end := len(dst)
-	dst, _ = jsontext.AppendQuote(dst, dst[start:end])
-	return append(dst[:start], dst[end:]...)
-}
-
 func isDigit(c byte) bool { return c-'0' < 10 }
-
-// Close ends a JSON object or array whose members each have a comma after them.
-func Close(dst []byte, bracket byte) []byte {
-	if dst[len(dst)-1] == ',' {
-		dst = dst[:len(dst)-1]
-	}
-	return append(dst, bracket)
-}

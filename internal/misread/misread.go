@@ -142,7 +142,7 @@ func (f *file) check(rows []byte) error {
 // inspect finds how the file will be read. One that cannot be is not misread.
 func (f *file) inspect() {
 	format := csv.Format{Skip: csv.NoTitle, NoHeader: f.writer.OmitHeader, KeepFooter: true}
-	layout, _ := table.Inspect(input.NewFile("", f.start), table.Options{Formats: []table.Format{format}})
+	layout, _ := table.Inspect(input.NewFile("", f.start), table.Options{Formats: []table.Format{format}}, len(f.start))
 	f.marks = make([]string, len(f.columns))
 	copy(f.marks, layout.Marks)
 	f.doubted = slices.DeleteFunc(f.doubted, func(mark byte) bool {

@@ -1,10 +1,13 @@
 package program
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -121,5 +124,26 @@ func (c *character) Set(text string) error {
 		return fmt.Errorf("give one ASCII character other than a quote, or %q", "tab")
 	}
 	*c = character(text[0])
+	return nil
+}
+
+// A size is a flag that takes a number of bytes with a unit.
+type size int64
+
+func (s *size) Type() string { return "SIZE" }
+
+func (s *size) String() string {
+	if *s == 0 {
+		return ""
+	}
+	return humanize.IBytes(uint64(*s))
+}
+
+func (s *size) Set(text string) error {
+	n, err := humanize.ParseBytes(text)
+	if err != nil || n > math.MaxInt64/8 {
+		return errors.New("give a size such as 512MiB or 2GB")
+	}
+	*s = size(n)
 	return nil
 }

@@ -79,9 +79,6 @@ func (p *Program) WritesTypes() bool {
 	return slices.Contains([]string{"jsonl", "seq", "avro", "parquet"}, p.output.format)
 }
 
-// OutDir is the value of --out-dir.
-func (p *Program) OutDir() string { return p.output.dir }
-
 // formatName is the format of the main output.
 func (p *Program) formatName(hadoopParts bool) (string, error) {
 	f := &p.output

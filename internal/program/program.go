@@ -108,9 +108,6 @@ func (p *Program) say(message string) {
 	fmt.Fprintln(p.Stderr, terminal.Harmless(message))
 }
 
-// Quiet reports whether only errors go to standard error.
-func (p *Program) Quiet() bool { return p.running.quiet }
-
 type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }

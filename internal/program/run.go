@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/chart"
 	"github.com/reparto/reparto/internal/terminal"
 	"github.com/reparto/reparto/stats"
@@ -36,7 +37,7 @@ func Run[O any](ctx context.Context, p *Program, result Result[O]) error {
 	if err != nil {
 		return err
 	}
-	if !p.Quiet() {
+	if !p.running.quiet {
 		if result.Remark != nil {
 			result.Remark(p.Stderr, run)
 		}
@@ -48,6 +49,9 @@ func Run[O any](ctx context.Context, p *Program, result Result[O]) error {
 	data := chart.Data{Title: result.Title, Keys: result.Keys, PointLabels: result.PointLabels, More: run.Written > int64(len(first))}
 	if data.Columns, data.Rows, err = result.asText(first); err != nil {
 		return err
+	}
+	for _, meaning := range p.input.marks.meanings(data.Columns, result.Computed) {
+		data.Commas = append(data.Commas, meaning.Comma == cell.Comma.String())
 	}
 	return views.write(ctx, data, run)
 }
@@ -72,7 +76,7 @@ func Collect[T any](ctx context.Context, p *Program, source reparto.Source[T]) (
 
 func runWithProgress[T any](ctx context.Context, p *Program, source reparto.Source[T], sink reparto.Sink[T], options *reparto.Options) (*stats.Run, error) {
 	typing := slices.Contains(p.paths, "-") && isTerminal(os.Stdin)
-	if !p.Quiet() && isTerminal(p.Stderr) && !typing {
+	if !p.running.quiet && isTerminal(p.Stderr) && !typing {
 		p.progress = terminal.NewProgress(p.Stderr)
 		defer p.progress.Close()
 		options.Progress = p.progress.Update

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
 	"github.com/reparto/reparto"
@@ -77,25 +75,4 @@ func (p *Program) options() *reparto.Options {
 		Reducers: f.reducers, Overwrite: p.output.overwrite, Rejects: p.input.rejects,
 		Workers: f.workers, Memory: memory, TempDir: f.tempDir, MaxRecord: int(f.maxRecord), Stores: p.stores(),
 	}
-}
-
-// A size is a flag that takes a number of bytes with a unit.
-type size int64
-
-func (s *size) Type() string { return "SIZE" }
-
-func (s *size) String() string {
-	if *s == 0 {
-		return ""
-	}
-	return humanize.IBytes(uint64(*s))
-}
-
-func (s *size) Set(text string) error {
-	n, err := humanize.ParseBytes(text)
-	if err != nil || n > math.MaxInt64/8 {
-		return errors.New("give a size such as 512MiB or 2GB")
-	}
-	*s = size(n)
-	return nil
 }

@@ -34,8 +34,8 @@ var Awkward = [][]string{
 	{"[]", `{"a": [1, null]}`, "[1] ", "[1,\n2]", "[NaN]", `{"a":1,"a":2}`, `["\ud800"]`, "{", strings.Repeat("[", 100) + strings.Repeat("]", 100)},
 }
 
-// OddNames are columns that some format cannot have as they are.
-var OddNames = []string{"CO (mg/m3)", "co_mg_m3", "", "año", "ano", "a.b", "1", `"`, "a,b", "A", "a", "日本", "語", " x ", "two\nlines", "_"}
+// oddNames are columns that some format cannot have as they are.
+var oddNames = []string{"CO (mg/m3)", "co_mg_m3", "", "año", "ano", "a.b", "1", `"`, "a,b", "A", "a", "日本", "語", " x ", "two\nlines", "_"}
 
 // RoundTrips checks that whatever is written reads back unchanged. Where the
 // format cannot keep the columns of a table with no rows, keepsHeader is false.
@@ -44,7 +44,7 @@ func RoundTrips(t *testing.T, format table.Format, to table.Output, keepsHeader 
 		t.Helper()
 		Equal(t, Read(t, format, Write(t, to, data, nil)), data)
 	}
-	t.Run("odd names", func(t *testing.T) { check(t, Table{OddNames, slices.Repeat([]string{"1"}, len(OddNames))}) })
+	t.Run("odd names", func(t *testing.T) { check(t, Table{oddNames, slices.Repeat([]string{"1"}, len(oddNames))}) })
 	t.Run("only empty cells", func(t *testing.T) { check(t, Table{{"a"}, {""}, {""}}) })
 	t.Run("long cells", func(t *testing.T) {
 		data := Table{{"a", "b"}, {"1", strings.Repeat("x", 2<<20)}, {"2", strings.Repeat("ñ", 1<<20)}, {"3", ""}}
