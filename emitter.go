@@ -49,7 +49,7 @@ func newEmitter[I, K, V, O any](t *task.Task, job *checkedJob[I, K, V, O]) *Emit
 		e.combiner = shuffle.NewCombiner(t.Runs(), job.keys, job.values, job.Combine)
 		e.batch, e.clones = &e.combiner.Batch, job.values.Shares()
 	}
-	e.defers = !e.routed && !job.values.Shares() && !job.keys.Shares() && (job.Combine != nil || job.AnyOrder)
+	e.defers = !e.routed && !job.values.Shares() && !job.keys.Shares() && e.anyOrder
 	return e
 }
 

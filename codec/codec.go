@@ -100,6 +100,13 @@ func (c *Codec[T]) AppendEach(dst []byte, values []T, ends []uint32, limit int) 
 		ends[0] = uint32(len(dst))
 		return dst, 1
 	}
+	if c.bytes {
+		for ; n < len(values) && (n == 0 || len(dst) <= limit); n++ {
+			dst = appendBytes(dst, *(*[]byte)(unsafe.Add(unsafe.Pointer(&values[n]), c.plan[0].offset)))
+			ends[n] = uint32(len(dst))
+		}
+		return dst, n
+	}
 	s := series{stride: unsafe.Sizeof(values[0]), ends: ends[:len(values)], limit: limit}
 	dst = c.plan.appendSeries(dst, unsafe.Pointer(&values[0]), 0, &s)
 	return dst, s.done

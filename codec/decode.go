@@ -68,6 +68,9 @@ func (d *decoder) run(p plan, src []byte, pos int, base unsafe.Pointer) int {
 			*(*byte)(v), pos = src[pos], pos+1
 		case o.code == opKeyLastBytes:
 			*(*[]byte)(v), pos = o.lend(src[pos:]), len(src)
+		case o.code == opKeyString:
+			b, pos = d.unescaped(src, pos)
+			*(*string)(v) = d.keep(o, b)
 		case o.code == opString:
 			n, start := uvarint(src, pos)
 			b, pos = take(src, start, n)
@@ -133,9 +136,6 @@ func (d *decoder) other(o *op, src []byte, pos int, v unsafe.Pointer) int {
 		if b, pos = take(src, pos, 8); pos >= 0 {
 			*(*uint64)(v) = unorderFloat(binary.BigEndian.Uint64(b))
 		}
-	case opKeyString:
-		b, pos = d.unescaped(src, pos)
-		*(*string)(v) = d.keep(o, b)
 	case opKeyBytes:
 		b, pos = d.unescaped(src, pos)
 		*(*[]byte)(v) = o.lend(b)

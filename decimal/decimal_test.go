@@ -251,3 +251,14 @@ func Example() {
 	fmt.Println(total, share, share.Round(2))
 	// Output: 0.3 0.0333333333333333 0.03
 }
+
+func TestShortNumbersAreSpelledInAnyRoom(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	for i := range 30_000 {
+		coef := r.Int64N(int64(math.Pow10(r.IntN(10)))+1) * int64(math.Pow10(r.IntN(3))) * int64(1-i%3/2*2)
+		x := scaled(coef, r.IntN(10))
+		if got := x.Append(append(make([]byte, 0, 1+i%30), '<')); string(got) != "<"+plain(x.exact) {
+			t.Fatalf("%v is spelled %q", x.exact, got)
+		}
+	}
+}

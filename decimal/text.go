@@ -121,6 +121,10 @@ func textError[T string | []byte](s T, cause error) error {
 // so that equal numbers give equal text.
 func (d Decimal) Append(dst []byte) []byte {
 	coef, scale, small := d.Parts()
+	if uint64(coef) < 100 && d.form == nil { // as most counts are
+		tens := byte(coef) / 10
+		return append(append(dst, '0'+tens)[:len(dst)+btoi(tens > 0)], '0'+byte(coef)-10*tens)
+	}
 	if small && magnitude(coef) < 1e8 && scale < 8 && cap(dst)-len(dst) > 16 {
 		return appendShort(dst, coef, uint(scale))
 	}

@@ -190,6 +190,9 @@ func appendBool(dst []byte, p unsafe.Pointer) ([]byte, error) {
 
 func appendString(dst []byte, p unsafe.Pointer) ([]byte, error) {
 	text := *(*string)(p)
+	if mem.IsShortASCII(text) {
+		return mem.AppendString(dst, text), nil
+	}
 	return mem.AppendString(dst, text), checkText(mem.Bytes(text))
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reparto/reparto/codec"
 	"github.com/reparto/reparto/decimal"
+	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/internal/scan"
 )
@@ -14,15 +15,53 @@ import (
 // bad, and appends the indexes of the other rows to rest.
 func AppendKeys[K ~[]byte](keys []K, rows []Row, i int, rest []int) []int {
 	c := &rows[0].batch.columns[i]
-	c.keyed = true
-	spans := c.spans[rows[0].n:][:len(rows)]
-	for row := appendPlainKeys(keys, c.text, spans); row < len(spans); row += 1 + appendPlainKeys(keys[row+1:], c.text, spans[row+1:]) {
-		rest = append(rest, row)
+	keys = keys[:len(rows)]
+	first, spans := rows[0].n, c.spans[rows[0].n:][:len(rows)]
+	for row := 0; row < len(spans); {
+		n := appendPlainKeys(keys[row:], c.text, spans[row:])
+		if n == 0 {
+			n = appendShortKeys(keys[row:], c, first+row)
+		}
+		if n == 0 {
+			n = appendDateKeys(keys[row:], c.text, spans[row:])
+		}
+		if n == 0 {
+			rest, n = append(rest, row), 1
+		}
+		row += n
 	}
 	return rest
 }
 
-// appendPlainKeys goes on for as long as it can, and makes no call, so that it runs in registers.
+func appendShortKeys[K ~[]byte](keys []K, c *column, first int) int {
+	for row := range keys {
+		s, ok := c.shortKey(first + row)
+		if !ok {
+			return row
+		}
+		keys[row] = appendShortKey(keys[row], s)
+	}
+	return len(keys)
+}
+
+// appendDateKeys takes dates with the year first, which are no clue to a file's date order.
+func appendDateKeys[K ~[]byte](keys []K, all []byte, spans []scan.Span) int {
+	for row, span := range spans {
+		text := all[span.Start:span.End]
+		if !startsYear(text) || text[0]-'0' > 9 || !endsText(all, span) {
+			return row
+		}
+		date, shown, ok := cell.TryDate(text, cell.DMY)
+		if !ok || shown != cell.Nothing {
+			return row
+		}
+		keys[row] = appendTypedDate(keys[row], date, text)
+	}
+	return len(spans)
+}
+
+// appendPlainKeys makes no call, so that it runs in registers. Like the two above,
+// it goes on for as long as it can, and returns how many rows that was.
 func appendPlainKeys[K ~[]byte](keys []K, text []byte, spans []scan.Span) int {
 	keys = keys[:len(spans)]
 	for row, span := range spans {

@@ -2,7 +2,6 @@ package table
 
 import (
 	"github.com/reparto/reparto/decimal"
-	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/scan"
 )
 
@@ -23,14 +22,12 @@ func (r Row) AppendSortKey(dst []byte, i int) []byte {
 	if startsText(c.text, span) && endsText(c.text, span) {
 		return appendShifted(dst, c.raw(r.n))
 	}
-	text := c.text[span.Start:span.End]
-	if len(text) > 0 && len(text) <= 8 && text[0]-'1' < 9 {
-		if s := c.short(r.n); s&(c.unproven|scan.Other|scan.Empty|scan.HasComma|scan.ThreeAfterComma) == 0 {
-			return append(decimal.New(s.Digits(), s.Places()).AppendKey(append(dst, keyNumber)), byte(s.Places()))
-		}
+	if s, ok := c.shortKey(r.n); ok {
+		return appendShortKey(dst, s)
 	}
-	if text = cell.Trim(text); mayBeValue(text) {
-		if len(text) < 10 || text[4] != '-' || text[7] != '-' { // no number has two dashes
+	text := r.Text(i)
+	if mayBeValue(text) {
+		if !startsYear(text) {
 			if number, ok := c.tryNumber(r.n, withoutPercent(text)); ok {
 				return appendTypedNumber(dst, number, text)
 			}
@@ -41,6 +38,22 @@ func (r Row) AppendSortKey(dst []byte, i int) []byte {
 	}
 	return appendText(dst, text)
 }
+
+// shortKey returns a cell that is a short number in its plainest spelling, and no clue.
+func (c *column) shortKey(row int) (scan.Number, bool) {
+	if span := c.spans[row]; span.End-span.Start-1 >= 8 || c.text[span.Start]-'1' >= 9 {
+		return 0, false
+	}
+	s := c.short(row)
+	return s, s&(c.unproven|scan.Other|scan.Empty|scan.HasComma|scan.ThreeAfterComma) == 0
+}
+
+func appendShortKey(dst []byte, s scan.Number) []byte {
+	return append(decimal.New(s.Digits(), s.Places()).AppendKey(append(dst, keyNumber)), byte(s.Places()))
+}
+
+// startsYear reports whether text has the two dashes of 2020-12-31, which no number has.
+func startsYear(text []byte) bool { return len(text) >= 10 && text[4] == '-' && text[7] == '-' }
 
 // A cell that both starts and ends as text is surely no number or date, and has nothing to trim.
 func startsText(text []byte, span scan.Span) bool {

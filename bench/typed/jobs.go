@@ -5,7 +5,6 @@ import (
 	"github.com/reparto/reparto/agg"
 	"github.com/reparto/reparto/app"
 	"github.com/reparto/reparto/decimal"
-	"github.com/reparto/reparto/pattern"
 )
 
 func peak() {
@@ -118,8 +117,18 @@ func sortEvents() {
 		User, Time string
 		ID         int64
 	}
-	app.MainFunc(func(in *app.Inputs) (reparto.Source[event], error) {
-		return pattern.Sort(pattern.By(app.Read[event](in, in.Args...), func(e event) order { return order{e.User, e.Time, e.ID} })), nil
+	type visit struct{ Page, Amount string }
+	app.Main(reparto.Job[event, order, visit, event]{
+		Map: func(e event, out *reparto.Emitter[order, visit]) error {
+			out.Emit(order{e.User, e.Time, e.ID}, visit{e.Page, e.Amount})
+			return nil
+		},
+		Reduce: func(group *reparto.Group[order, visit], out *reparto.Output[event]) error {
+			for key, v := range group.All() {
+				out.Write(event{key.ID, key.Time, key.User, v.Page, v.Amount})
+			}
+			return nil
+		},
 	})
 }
 

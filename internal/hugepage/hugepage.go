@@ -3,15 +3,41 @@
 // misses, which are otherwise a third of the time of a large sort.
 package hugepage
 
-import "unsafe"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
-const pageSize = 2 << 20
+const (
+	pageSize = 2 << 20
+	// heapStep is how much the Go heap grows by, at the least. A smaller slice asks
+	// for huge pages too, since what is allocated next will lie on them.
+	heapStep  = 4 << 20
+	leastSize = 64 << 10
+)
+
+// WhenLarge, if set, is called once, at the next slice of a page or more.
+var WhenLarge atomic.Pointer[func()]
 
 // Make returns n zero elements, as make does.
 func Make[T any](n int) []T {
 	s := make([]T, n)
-	if size := uintptr(n) * unsafe.Sizeof(s[0]); size >= pageSize {
+	if size := uintptr(n) * unsafe.Sizeof(s[0]); size >= leastSize {
 		advise(uintptr(unsafe.Pointer(&s[0])), size)
+		if notify := WhenLarge.Load(); size >= pageSize && notify != nil && WhenLarge.CompareAndSwap(notify, nil) {
+			(*notify)()
+		}
+	}
+	return s
+}
+
+// Filled is Make for a slice that will all be used, and may be read before it is
+// written. A fresh page that is read first has to be mapped twice.
+func Filled[T any](n int) []T {
+	s := Make[T](n)
+	var zero T
+	for i := 0; i < n; i += 1 + 2048/max(int(unsafe.Sizeof(zero)), 1) {
+		s[i] = zero
 	}
 	return s
 }

@@ -48,6 +48,15 @@ func Load16(b []byte) (lo, hi uint64) {
 	return Word(&padded, 0), Word(&padded, 1)
 }
 
+// IsShortASCII is a quick test, which may be false of any text.
+func IsShortASCII(s string) bool {
+	if !HasWindow(s) {
+		return false
+	}
+	w, m := Window(s), Mask(len(s))
+	return (Word(w, 0)&Word(m, 0)|Word(w, 1)&Word(m, 1)|Word(w, 2)&Word(m, 2)|Word(w, 3)&Word(m, 3))&0x8080808080808080 == 0
+}
+
 // Word returns the i'th little-endian word of w.
 func Word(w *[Width]byte, i int) uint64 { return binary.LittleEndian.Uint64(w[8*i:]) }
 

@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+
+	"github.com/reparto/reparto/internal/hugepage"
 )
 
 // Collector holds the process to a limit in bytes, unless the environment says otherwise.
@@ -19,16 +21,26 @@ func Collector(limit int64) {
 	}
 }
 
-var startPacing = sync.OnceFunc(pace)
+var startPacing = sync.OnceFunc(func() {
+	// The runtime first collects at this percentage of 4 MiB, which a small job
+	// never reaches. One that has large tables needs the memory anyway.
+	debug.SetGCPercent(1200)
+	later := func() { debug.SetGCPercent(4000) }
+	hugepage.WhenLarge.Store(&later)
+	afterCollection()
+})
+
+func afterCollection() { runtime.AddCleanup(new([32]byte), func(struct{}) { pace() }, struct{}{}) }
 
 // pace times the next collection by what it will cost, and not by the heap's
 // size. Most of a job's heap is runs, which have no pointers and cost nothing to
 // keep; fresh memory for garbage to pile up in is slow to come by.
 func pace() {
 	const leastGarbage, perScanned, mostPercent = 48 << 20, 4, 400
+	hugepage.WhenLarge.Store(nil)
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 	metrics.Read(heap)
 	live, scanned := max(heap[0].Value.Uint64(), 1), heap[1].Value.Uint64()
 	debug.SetGCPercent(int(min(1+100*max(leastGarbage, perScanned*scanned)/live, mostPercent)))
-	runtime.AddCleanup(new([32]byte), func(struct{}) { pace() }, struct{}{})
+	afterCollection()
 }

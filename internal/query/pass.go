@@ -11,6 +11,7 @@ import (
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/expr"
 	"github.com/reparto/reparto/internal/mem"
+	"github.com/reparto/reparto/partition"
 	"github.com/reparto/reparto/pattern"
 	"github.com/reparto/reparto/stats"
 	"github.com/reparto/reparto/table"
@@ -36,11 +37,22 @@ func Sort(in Input, options Options, flag string, keys []string) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	return r.result(pattern.Sort(keyed(r, func(c *cursor, emit func(expr.Key, table.Record)) {
-		if key, record := c.key(terms), c.record(); c.Err() == nil {
-			emit(key, record)
-		}
-	}))), nil
+	return r.result(reparto.Job[table.Row, expr.Key, table.Record, table.Record]{
+		Name: "sort",
+		SetupBatch: byColumns(r, func(*reparto.Emitter[expr.Key, table.Record]) func(*sheet, []expr.Key, []table.Record) {
+			return func(s *sheet, keys []expr.Key, records []table.Record) {
+				s.keys(keys, terms)
+				s.passedRecords(records)
+			}
+		}),
+		Partitioner: partition.Balanced[expr.Key, table.Record](),
+		Reduce: func(group *reparto.Group[expr.Key, table.Record], out *reparto.Output[table.Record]) error {
+			for record := range group.Values() {
+				out.Write(record)
+			}
+			return nil
+		},
+	}.From(r.source())), nil
 }
 
 // TopOptions are the flags of top.

@@ -20,10 +20,11 @@ type sheet struct {
 		Position(i int) reparto.Position
 	}
 
-	all, rest []int  // indexes of rows
-	unusual   []bool // for each row, whether some part of its key was not plain text
-	numbers   []reparto.Null[decimal.Decimal]
-	values    []expr.Value
+	dropsSome       bool
+	all, rest, left []int  // indexes of rows
+	unusual         []bool // for each row, whether some part of its key was not plain text
+	numbers         []reparto.Null[decimal.Decimal]
+	values          []expr.Value
 }
 
 // byColumns returns a job's SetupBatch, which gives fill the rows that meet --where.
@@ -31,14 +32,14 @@ func byColumns[K, V any](r *rows, setup func(out *reparto.Emitter[K, V]) func(s 
 	return func(out *reparto.Emitter[K, V]) (func(*reparto.Batch[table.Row, K, V]), error) {
 		s, fill := &sheet{cursor: r.newCursor(&out.Task)}, setup(out)
 		return func(batch *reparto.Batch[table.Row, K, V]) {
-			s.records, s.batch = batch.Records, batch
+			s.records, s.batch, s.dropsSome = batch.Records, batch, false
 			for len(s.all) < len(s.records) {
 				s.all = append(s.all, len(s.all))
 			}
 			if s.where != nil {
 				for i, row := range s.records {
 					if !s.start(row) {
-						batch.Drop(i, s.Err())
+						s.drop(i)
 					}
 				}
 			}
@@ -51,15 +52,26 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 func (s *sheet) every() []int { return s.all[:len(s.records)] }
 
+func (s *sheet) drop(i int) {
+	s.batch.Drop(i, s.Err())
+	s.dropsSome = true
+}
+
+// kept returns those of some rows that have not been dropped, until the next call.
+func (s *sheet) kept(rows []int) []int {
+	if !s.dropsSome {
+		return rows
+	}
+	s.left = slices.DeleteFunc(append(s.left[:0], rows...), s.batch.Dropped)
+	return s.left
+}
+
 // each moves the cursor to some rows in turn, and drops those at which visit fails.
 func (s *sheet) each(rows []int, visit func(i int)) {
-	for _, i := range rows {
-		if s.batch.Dropped(i) {
-			continue
-		}
+	for _, i := range s.kept(rows) {
 		s.Start(s.records[i])
 		if visit(i); s.Err() != nil {
-			s.batch.Drop(i, s.Err())
+			s.drop(i)
 		}
 	}
 }
@@ -76,13 +88,40 @@ func (s *sheet) keys(keys []expr.Key, terms []term) {
 	}
 	s.unusual = append(s.unusual[:0], make([]bool, len(keys))...)
 	for _, t := range terms {
-		rest := s.every()
-		if cell, isCell := t.Cell(); isCell && !t.descending {
-			s.rest = table.AppendKeys(keys, s.records, cell, s.rest[:0])
-			rest = s.rest
+		cell, isCell := t.Cell()
+		if !isCell || t.descending {
+			s.each(s.every(), func(i int) { keys[i], s.unusual[i] = s.appendKey(keys[i], t), true })
+			continue
 		}
-		s.each(rest, func(i int) { keys[i], s.unusual[i] = s.appendKey(slices.Grow(keys[i], usual/2), t), true })
+		s.rest = table.AppendKeys(keys, s.records, cell, s.rest[:0])
+		for _, i := range s.kept(s.rest) {
+			if s.unusual[i] = true; s.sorting {
+				keys[i] = s.records[i].AppendSortKey(keys[i], cell)
+			} else {
+				keys[i] = s.records[i].AppendKey(keys[i], cell)
+			}
+		}
 	}
+}
+
+// passedRecords sets what is printed of each row.
+func (s *sheet) passedRecords(records []table.Record) {
+	// The records of a buffer that has since grown are still whole where they were.
+	buffer := s.cells[:0]
+	if s.rows.selected == nil && !s.rows.typed {
+		for i, row := range s.records {
+			start := len(buffer)
+			buffer = row.AppendRecord(buffer)
+			records[i] = buffer[start:]
+		}
+	} else {
+		s.each(s.every(), func(i int) {
+			start := len(buffer)
+			buffer = s.appendRow(buffer, s.rows.selected)
+			records[i] = buffer[start:]
+		})
+	}
+	s.cells = buffer
 }
 
 // column returns what evaluate gives for each row, which for a cell that is a

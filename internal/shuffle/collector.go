@@ -135,8 +135,11 @@ func (c *Collector) Seal() error {
 	}
 	w.reserve(size)
 	c.places = slices.Grow(c.places[:0], c.count)[:c.count]
-	c.inOrder(&c.sorter, w, &c.store.config, func(key []byte, id uint32, e *entry[uint32]) {
-		c.places[id] = uint32(w.addGap(key, int(e.value), e.weight, 0))
+	tag := c.store.config.tagLen()
+	c.inOrder(&c.sorter, w, &c.store.config, func(batch []item, entries []*entry[uint32]) {
+		for i, e := range entries {
+			c.places[batch[i].id] = uint32(w.addGap(c.keyOf(e)[tag:], int(e.value), e.weight, 0))
+		}
 	})
 	fillGaps(w.slab[:cap(w.slab)], c.places, c.log, c.Values)
 	c.piles = len(c.log) > cachedKeys && c.count > len(c.log)*3/4

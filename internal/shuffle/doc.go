@@ -3,6 +3,7 @@
 //
 // Each worker gathers its output in a hash table over the encoded key: a
 // [Combiner] keeps one value for each key, and a [Collector] keeps them all.
+// Where nearly all keys are new, Combiners share their tables.
 // Sealing a table sorts its distinct keys into one run for each partition.
 // A [Store] holds the runs, and spills them to disk when they outgrow it.
 // A [Merger] reads one key range of one partition back in order, so that many

@@ -55,9 +55,10 @@ func (s *sorter) sort(items []item, config *Config, w *runWriter, write func(bat
 	}
 }
 
-// inOrder calls write for each entry that has values, in run order. The items take
+// inOrder gives write the entries that have values, in run order and a batch at a time.
+// The items take
 // the place of the slots, so the table must then be reset.
-func (t *table[V]) inOrder(s *sorter, w *runWriter, config *Config, write func(key []byte, id uint32, e *entry[V])) {
+func (t *table[V]) inOrder(s *sorter, w *runWriter, config *Config, write func(batch []item, entries []*entry[V])) {
 	tag := config.tagLen()
 	s.key = func(id uint32) []byte { return t.keyOf(t.entry(id))[tag:] }
 	items := unsafe.Slice((*item)(unsafe.Pointer(&t.slots[0])), len(t.slots)/2)[:0]
@@ -71,8 +72,6 @@ func (t *table[V]) inOrder(s *sorter, w *runWriter, config *Config, write func(k
 			t.entries[i] = t.entry(batch[i].id)
 		}
 		t.prefetchEntries(len(batch))
-		for i, e := range t.entries[:len(batch)] {
-			write(t.keyOf(e)[tag:], batch[i].id, e)
-		}
+		write(batch, t.entries[:len(batch)])
 	})
 }

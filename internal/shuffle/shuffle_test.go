@@ -27,6 +27,14 @@ func must(tb testing.TB, err error) {
 	}
 }
 
+func finish(tb testing.TB, s *Store) {
+	for merges := s.Finish(); len(merges) > 0; merges = s.Finish() {
+		for _, merge := range merges {
+			must(tb, merge())
+		}
+	}
+}
+
 // collect adds each key with its index, and calls visit with all in merged order.
 func collect(tb testing.TB, s *Store, keys [][]byte, visit func(key []byte, index int)) {
 	c := NewCollector(s, new(int64))
@@ -37,11 +45,7 @@ func collect(tb testing.TB, s *Store, keys [][]byte, visit func(key []byte, inde
 		}
 	}
 	must(tb, c.Seal())
-	for merges := s.Finish(); len(merges) > 0; merges = s.Finish() {
-		for _, merge := range merges {
-			must(tb, merge())
-		}
-	}
+	finish(tb, s)
 	m := s.NewMerger()
 	for _, r := range s.Cut(Range{}, 1) {
 		for m.Open(r); m.Next(); {

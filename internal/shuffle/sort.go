@@ -78,12 +78,13 @@ func (s *sorter) byPrefix(items []item, at level) {
 		s.byInsertion(items, at)
 		return
 	}
-	low, high := items[0].prefix, items[0].prefix
-	for i := range items {
-		low, high = min(low, items[i].prefix), max(high, items[i].prefix)
-	}
+	low, high, ascending := survey(items)
 	if low == high {
 		s.byRest(items, at)
+		return
+	}
+	if ascending {
+		s.byRests(items, at)
 		return
 	}
 	// Text uses few of a byte's values, so take more buckets than items.
@@ -102,7 +103,20 @@ func (s *sorter) byPrefix(items []item, at level) {
 	s.counts = s.counts[:base]
 }
 
+//go:noinline
+func survey(items []item) (low, high uint64, ascending bool) {
+	low, high = items[0].prefix, items[0].prefix
+	var behind uint64
+	for i := range items {
+		low, high = min(low, items[i].prefix), max(high, items[i].prefix)
+		behind |= high - items[i].prefix
+	}
+	return low, high, behind == 0
+}
+
 // distribute orders items by a digit, and leaves the end of each bucket in ends.
+//
+//go:noinline
 func distribute(items, spare []item, ends []uint32, low uint64, shift uint) {
 	for i := range items {
 		ends[(items[i].prefix-low)>>(shift%64)]++
@@ -124,6 +138,11 @@ func (s *sorter) byInsertion(items []item, at level) {
 		}
 		items[j] = it
 	}
+	s.byRests(items, at)
+}
+
+// byRests finishes items that are in the order of their prefixes.
+func (s *sorter) byRests(items []item, at level) {
 	for start := 0; start < len(items); {
 		end := start + 1
 		for end < len(items) && items[end].prefix == items[start].prefix {

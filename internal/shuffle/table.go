@@ -205,14 +205,15 @@ func (t *table[V]) renew(id uint32, hash uint64) {
 func (t *table[V]) makeRoom(n int) {
 	need := t.count + n
 	if first := t.chunks[0]; len(first) < min(need, chunkLen) {
-		t.chunks[0] = append(hugepage.Make[entry[V]](min(4*need, chunkLen))[:0], first...)[:min(4*need, chunkLen)]
+		t.chunks[0] = append(hugepage.Filled[entry[V]](min(4*need, chunkLen))[:0], first...)[:min(4*need, chunkLen)]
 		t.epoch++
 	}
 	if need > len(t.chunks)*chunkLen {
-		t.chunks = append(t.chunks, hugepage.Make[entry[V]](chunkLen))
+		t.chunks = append(t.chunks, hugepage.Filled[entry[V]](chunkLen))
 	}
 	if want := max(2*need, min(8*need, 4*cachedKeys)); want > len(t.slots) {
-		t.rehash(bits.Len(uint(want - 1)))
+		// A rehash costs more than a few empty slots do.
+		t.rehash(bits.Len(uint(max(want, min(4*len(t.slots), 64*cachedKeys)) - 1)))
 	}
 }
 
@@ -224,7 +225,7 @@ func (t *table[V]) rehash(size int) {
 			used++
 		}
 	}
-	slots, shift := hugepage.Make[uint64](1<<size), uint(64-size)
+	slots, shift := hugepage.Filled[uint64](1<<size), uint(64-size)
 	for _, slot := range t.slots[:used] {
 		at := slot >> (shift % 64)
 		for slots[at] != 0 {

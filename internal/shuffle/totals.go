@@ -63,14 +63,30 @@ func (t *totals[V]) measure(values []V) {
 // seal moves the table's content to the store.
 func (t *totals[V]) seal(s *sorter) error {
 	t.writer.slabLimit = t.store.slabLimit()
-	t.inOrder(s, &t.writer, &t.store.config, func(key []byte, _ uint32, e *entry[V]) {
-		t.encoded = t.values.Append(t.encoded[:0], &e.value)
-		t.writer.add(key, t.encoded, e.weight, 0)
-	})
+	t.inOrder(s, &t.writer, &t.store.config, t.write)
 	if !t.values.Fixed() {
 		t.clearValues()
 	}
 	t.reset()
 	t.growth = 0
 	return t.store.add(t.writer.finish(), 0)
+}
+
+// write encodes many values before it copies any, since a processor is slow to
+// read in one piece what it has only just written in several.
+func (t *totals[V]) write(_ []item, entries []*entry[V]) {
+	var ends [BatchLen]int
+	for tag := t.store.config.tagLen(); len(entries) > 0; {
+		encoded, n := t.encoded[:0], 0
+		for ; n < len(entries) && len(encoded) < batchBytes; n++ {
+			encoded = t.values.Append(encoded, &entries[n].value)
+			ends[n] = len(encoded)
+		}
+		start := 0
+		for i, e := range entries[:n] {
+			t.writer.add(t.keyOf(e)[tag:], encoded[start:ends[i]], e.weight, 0)
+			start = ends[i]
+		}
+		t.encoded, entries = encoded, entries[n:]
+	}
 }
