@@ -40,6 +40,7 @@ read them. With -r N, split them into N part files of even size and ascending ke
 				Source:       folders.Source,
 				Rows:         program.Cells(folders.Columns, func(_ table.Record, row *query.Filed) table.Record { return mem.Bytes(row.Record) }),
 				Folder:       func(row query.Filed) string { return row.Folder },
+				Computed:     folders.Computed,
 				FolderColumn: folders.Column,
 			})
 		}),

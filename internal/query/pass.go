@@ -120,6 +120,8 @@ type Filed struct{ Folder, Record string }
 type Folders struct {
 	Source  reparto.Source[Filed]
 	Columns []string
+	// Computed is as in [Result].
+	Computed []bool
 	// Column is what the folders' names start with.
 	Column string
 }
@@ -135,7 +137,7 @@ func Partition(in Input, options Options, by string) (Folders, error) {
 	if err != nil {
 		return Folders{}, err
 	}
-	f := Folders{Columns: r.result(reparto.Source[table.Record]{}).Columns, Column: x.Name}
+	f := Folders{Columns: r.result(reparto.Source[table.Record]{}).Columns, Computed: computed(r.selected), Column: x.Name}
 	if _, isCell := x.Cell(); !isCell {
 		f.Column = strings.Join(strings.FieldsFunc(x.Name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_")
 	}
