@@ -9,10 +9,10 @@ var passers = []string{"first", "last", "argmin", "argmax", "coalesce", "upper",
 func (x *Expr) Computes() bool { return !x.node.passesCell() }
 
 func (n *node) passesCell() bool {
-	switch {
-	case n.op == opColumn, n.op == opIndex:
+	switch n.op {
+	case opColumn, opIndex:
 		return true
-	case n.op == opChoice:
+	case opChoice:
 		return slices.ContainsFunc(n.args[1:], (*node).passesCell)
 	}
 	return n.op == opCall && slices.Contains(passers, n.text) && slices.ContainsFunc(n.args, (*node).passesCell)
