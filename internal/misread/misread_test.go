@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/reparto/reparto"
 	"github.com/reparto/reparto/format/csv"
+	"github.com/reparto/reparto/internal/cell"
 	"github.com/reparto/reparto/internal/misread"
 	"github.com/reparto/reparto/table"
 )
@@ -83,4 +85,21 @@ func TestNoNumberChanges(t *testing.T) {
 	if refused < 30 || readBack < 100 {
 		t.Errorf("only %d files were refused and %d read back", refused, readBack)
 	}
+}
+
+// The quick search misses no ambiguous cell, and no other cell is refused.
+func FuzzCell(f *testing.F) {
+	for _, seed := range []string{"1.500", "3,125", "(1.500 €)", " -3,125 ", "0,125", "1.234.567", "a \"1.500\"\r\n", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
+			t.Skip()
+		}
+		_, shown, _ := cell.TryNumber([]byte(text), cell.Point)
+		_, err := write(t, ',', []table.Record{table.NewRecord("7", "7"), table.NewRecord("7", text)}, 1)
+		if (err != nil) != (shown == cell.Assumed) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	})
 }
