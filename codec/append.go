@@ -62,7 +62,7 @@ func (p plan) appendSeries(dst []byte, base unsafe.Pointer, depth int, s *series
 		if cap(dst)-len(dst) >= len(w) {
 			w = (*room)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), len(dst)))
 		}
-		switch {
+		switch { //nolint:staticcheck // a switch on o.code would jump
 		case o.code == opInt:
 			n = putUvarint(w, zigzag(loadInt(v, o.size)))
 		case o.code == opString || o.code == opBytes:

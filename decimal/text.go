@@ -1,8 +1,8 @@
 package decimal
 
 import (
-	"encoding/binary"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/big"

@@ -79,7 +79,9 @@ type leaders struct {
 }
 
 func newSieve(n int, ties bool, memory int64, release func([]byte, contender)) *sieve {
-	return &sieve{n: n, ties: ties, memory: memory, groups: shuffle.NewIndex[leaders](), release: release}
+	// With more groups than this holds, few pairs would be turned away.
+	const mostMemory = 128 << 20
+	return &sieve{n: n, ties: ties, memory: min(memory, mostMemory), groups: shuffle.NewIndex[leaders](), release: release}
 }
 
 // wait takes the pair last appended to the buffers, whose rank ends at rankEnd.

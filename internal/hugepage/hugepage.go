@@ -16,7 +16,7 @@ const (
 	leastSize = 64 << 10
 )
 
-// WhenLarge, if set, is called once, at the next slice of a page or more.
+// WhenLarge is called once, if it is set, at the next slice of a page or more.
 var WhenLarge atomic.Pointer[func()]
 
 // Make returns n zero elements, as make does.

@@ -8,7 +8,7 @@ func Apart() {
 	const gap, largestUnaligned = 128, 480
 	for size := 8; size <= largestUnaligned; size += 8 << min(size/32, 1) {
 		for range (gap + size - 1) / size {
-			allocate(size)
+			_, _ = allocate(size)
 		}
 	}
 }
