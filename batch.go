@@ -8,7 +8,7 @@ import (
 	"github.com/reparto/reparto/internal/task"
 )
 
-// A Batch is up to a few hundred records that follow one another, with room for
+// A Batch is some records, a few hundred if from a file, that follow one another, with room for
 // one pair from each: Keys[i] and Values[i] are that of Records[i].
 //
 // The function that fills it must set each pair, or drop it. The pairs may share

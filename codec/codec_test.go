@@ -317,3 +317,27 @@ func TestNestingLimit(t *testing.T) {
 	v[0] = v
 	value(v)
 }
+
+// The race detector adds calls, at any of which a stack may move.
+func TestAVariableOnAStackThatMoves(t *testing.T) {
+	ints, err := codec.ForValue[int]()
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoded, d := ints.Append(nil, new(77)), ints.NewDecoder()
+	var below func(depth int) int
+	below = func(depth int) (got int) {
+		if depth > 0 {
+			return below(depth - 1)
+		}
+		_, _ = d.Decode(encoded, &got)
+		return got
+	}
+	for depth := range 2000 {
+		result := make(chan int)
+		go func() { result <- below(depth) }()
+		if got := <-result; got != 77 {
+			t.Fatalf("at depth %d the value is %d", depth, got)
+		}
+	}
+}

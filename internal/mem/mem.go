@@ -72,6 +72,10 @@ func Mask(n int) *[Width]byte { return (*[Width]byte)(masks[Width-n:]) }
 
 // NoEscape hides p from escape analysis. The result may point into the stack,
 // so it must never be stored in the heap or given to unknown code.
+// The directives keep the stack from moving while the address is only a number.
+//
+//go:nosplit
+//go:nocheckptr
 func NoEscape(p unsafe.Pointer) unsafe.Pointer {
 	address := uintptr(p)
 	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
