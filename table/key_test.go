@@ -16,7 +16,7 @@ import (
 )
 
 var inKeyOrder = []string{
-	"", "-1e30", "-10", "−3", "-2.50", "-0", ".5", "0,75", "+1", "02", "9", "9.0", "9.00", "09", "1e2", "1,000.5", "02134", "99999999999999999999.5",
+	"", "-1e30", "-10", "−3", "-2.50", "-0", "0%", ".5", "0,75", "+1", "02", "9", "9.0", "9.00", "09", "1e2", "1,000.5", "02134", "99999999999999999999.5",
 	"0001-01-01", "1969-12-31 23:59:59", "Enero de 2010", "25/12/2020", "2020-12-25T05:00:00+02:00", "2020-12-25T04:00:00Z", "2020-12-25T04:00:00.5",
 	"2020-12-25T24:00:00", "Sáb, 26 dic 2020 10:00", "13/01/2021", "9999-12-31",
 	"\x00", "\x00\x00", "\x03", "\x04", "/p/10", "/p/9", "1x", "MADRID", "NA", "a", "a\x00", "a long text of more than sixteen bytes", "ab", "march", "ÁVILA", "😀",
@@ -64,7 +64,7 @@ func checkKey(t *testing.T, text string) {
 	if err != nil || string(got) != "<"+text || string(rest) != "\x00next" {
 		t.Fatalf("%q came back as %q, %q, %v", text, got, rest, err)
 	}
-	_, _, isNumber := cell.TryNumber([]byte(text), cell.Point)
+	_, _, isNumber := cell.TryNumber([]byte(strings.TrimSuffix(text, "%")), cell.Point)
 	_, _, isDate := cell.TryDate([]byte(text), cell.DMY)
 	if text != "" && string(cell.Trim([]byte(text))) == text && (isNumber || isDate) != (bytes.Compare(key, keyOf("\x00")) < 0) {
 		t.Fatalf("%q sorts with the wrong kind", text)
