@@ -43,7 +43,8 @@ const secondsBias = 1 << 36
 // value, dates by time, and other text by bytes. Keys are equal only if their
 // texts are, so 9, 9.0 and 09 are three. No key is a prefix of another, so
 // several in a row sort by the first, then the second, and a key with every bit
-// inverted sorts in reverse.
+// inverted sorts in reverse. A date that starts with a wrongly accented name, such
+// as "Ábr 2020", may sort as text.
 func AppendTextKey(dst, text []byte) []byte {
 	if bytes.IndexByte(text, Gap) >= 0 {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
