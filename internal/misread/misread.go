@@ -186,6 +186,11 @@ func mayBeAmbiguous(rows []byte, mark, delimiter byte) bool {
 		return false
 	}
 	isDigit := func(i int) bool { return i >= 0 && i < len(rows) && rows[i]-'0' <= 9 }
+	counted, quotes := 0, 0
+	isQuoted := func(i int) bool {
+		counted, quotes = i, quotes+bytes.Count(rows[counted:i], []byte{'"'})
+		return quotes%2 == 1
+	}
 	for at := 0; ; at++ {
 		next := bytes.IndexByte(rows[at:], mark)
 		if next < 0 {
@@ -195,8 +200,8 @@ func mayBeAmbiguous(rows []byte, mark, delimiter byte) bool {
 		if !isDigit(at-1) || !isDigit(at+1) || !isDigit(at+2) || !isDigit(at+3) || isDigit(at+4) {
 			continue
 		}
-		// Another mark makes it an address or a long number; a line end, two bare cells.
-		if after := rows[at+4]; after != mark && (mark != delimiter || after != '\n') {
+		// Another mark makes it an address or a long number; a line end outside quotes, two bare cells.
+		if after := rows[at+4]; after != mark && (mark != delimiter || after != '\n' || isQuoted(at)) {
 			return true
 		}
 	}

@@ -89,7 +89,7 @@ func TestNoNumberChanges(t *testing.T) {
 
 // The quick search misses no ambiguous cell, and no other cell is refused.
 func FuzzCell(f *testing.F) {
-	for _, seed := range []string{"1.500", "3,125", "(1.500 €)", " -3,125 ", "0,125", "1.234.567", "a \"1.500\"\r\n", ""} {
+	for _, seed := range []string{"1.500", "3,125", "(1.500 €)", " -3,125 ", "1,000\n ", "0,125", "1.234.567", "a \"1.500\"\r\n", ""} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
