@@ -137,7 +137,8 @@ func Partition(in Input, options Options, by string) (Folders, error) {
 	if err != nil {
 		return Folders{}, err
 	}
-	f := Folders{Columns: r.result(reparto.Source[table.Record]{}).Columns, Computed: computed(r.selected), Column: x.Name}
+	result := r.result(reparto.Source[table.Record]{})
+	f := Folders{Columns: result.Columns, Computed: result.Computed, Column: x.Name}
 	if _, isCell := x.Cell(); !isCell {
 		f.Column = strings.Join(strings.FieldsFunc(x.Name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_")
 	}

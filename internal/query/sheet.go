@@ -22,7 +22,7 @@ type sheet struct {
 
 	dropsSome       bool
 	all, rest, left []int  // indexes of rows
-	unusual         []bool // for each row, whether some part of its key was not plain text
+	unusual         []bool // for each row, whether the cursor made some part of its key, which may then be padded
 	numbers         []reparto.Null[decimal.Decimal]
 	values          []expr.Value
 }
