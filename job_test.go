@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/reparto/reparto"
+	"github.com/reparto/reparto/format/csv"
 	"github.com/reparto/reparto/format/lines"
 	"github.com/reparto/reparto/partition"
 	"github.com/reparto/reparto/stats"
@@ -320,6 +322,29 @@ func TestChainsInputsAndSides(t *testing.T) {
 	same(t, first, []string{"cat[2/3 7]", "dog[1/3]"})
 	same(t, []int{int(mapped.Load()), len(run.Stages)}, []int{7, 2})
 	same(t, run.Stages[0].Reducers[0].Heaviest[0], stats.Key{Name: "cat", Records: 2})
+}
+
+func TestBadRecordsOfASideInputAreRejectedOnce(t *testing.T) {
+	dir := t.TempDir()
+	type row struct{ N int }
+	in, extra := write(t, filepath.Join(dir, "in.csv"), "n\n1\n2\nthree\n"), write(t, filepath.Join(dir, "extra.csv"), "n\nten\n20\n")
+	side := reparto.NewSideInput(csv.Read[row](extra), func(all []row) (int, error) { return all[0].N, nil })
+	add := reparto.MapOnly[row, row]{Sides: []reparto.Side{side}, Map: func(r row, out *reparto.Output[row]) error {
+		out.Write(row{r.N + side.Get(out)})
+		return nil
+	}}
+	twice := add.From(add.From(csv.Read[row](in)))
+	wantError(t, failure(t, twice, nil), "extra.csv:2: column n")
+
+	var got strings.Builder
+	rejects := filepath.Join(dir, "rejects.csv")
+	run, err := reparto.Run(t.Context(), twice, reparto.Stream(&got, csv.Write[row]()), &reparto.Options{Rejects: rejects})
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, got.String(), "n\n41\n42\n")
+	same(t, []int64{run.Read, run.Counters[stats.Rejected]}, []int64{5, 2})
+	same(t, regexp.MustCompile(`\w+\.csv,\d`).FindAllString(read(t, rejects), -1), []string{"in.csv,4", "extra.csv,2"})
 }
 
 func TestFoldersTakeAnyTextAndReadBack(t *testing.T) {

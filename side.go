@@ -41,6 +41,7 @@ func NewSideInput[R, T any](source Source[R], build func(records []R) (T, error)
 		if err := t.ReadAll(source.data, splits, all); err != nil {
 			return nil, err
 		}
+		t.CountSideRead(source.data, len(all.records))
 		return build(all.records)
 	}}}
 }

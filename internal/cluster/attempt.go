@@ -63,6 +63,7 @@ func (a *attempt) runMap(in io.Reader, out io.Writer) error {
 	}
 	w := a.work
 	a.report.Task, w.MapPart, w.Splits = number, number, a.job.Tasks[number]
+	w.Share.Rereads = number > 0
 	reducers := w.Reducers()
 	if a.job.SampleOnly {
 		reducers = 0
@@ -128,7 +129,7 @@ func (a *attempt) runReduce(in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	a.report.Task, w.Sample = frames.partition, nil
+	a.report.Task, w.Sample, w.Share.Rereads = frames.partition, nil, true
 	if err := w.Open(); err != nil {
 		return err
 	}
@@ -142,10 +143,8 @@ func (a *attempt) runReduce(in io.Reader) error {
 	return w.Finish()
 }
 
-// reject keeps a bad record. Every task reads the side inputs, and the first
-// speaks for all.
 func (a *attempt) reject(split *task.Split, bad *input.Error) error {
-	if a.job.SampleOnly || !a.mapping && (a.report.Role != mapRole || a.report.Task != 0) {
+	if a.job.SampleOnly {
 		return nil
 	}
 	return a.rejects.add(reject{newBadRecord(bad), split.File, split.Base, a.mapping})

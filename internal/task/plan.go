@@ -208,9 +208,14 @@ func (p *Plan) runStages(ctx context.Context, output Place, run func(*Work) erro
 	result := &stats.Run{Counters: map[string]int64{}}
 	for i, stage := range p.Stages {
 		w := p.NewWork(ctx, i)
-		w.Splits, w.Output, w.SideOutput = p.splits(stage.Inputs...), output, output
-		for _, side := range stage.SideInputs {
-			w.SideSplits = append(w.SideSplits, p.splits(side.Data))
+		w.Output, w.SideOutput = output, output
+		w.SideSplits = make([][]Split, len(stage.SideInputs))
+		for _, split := range p.splits(stage.data()) { // in one list, so that no two files have one rank
+			if side := split.Input - len(stage.Inputs); side >= 0 {
+				w.SideSplits[side] = append(w.SideSplits[side], split)
+			} else {
+				w.Splits = append(w.Splits, split)
+			}
 		}
 		if !w.IsLast() {
 			dir, err := p.Scratch()
@@ -238,7 +243,7 @@ func (p *Plan) runStages(ctx context.Context, output Place, run func(*Work) erro
 }
 
 // splits returns one split for each file of the data.
-func (p *Plan) splits(data ...*Data) []Split {
+func (p *Plan) splits(data []*Data) []Split {
 	var splits []Split
 	file := 0
 	for i, d := range data {

@@ -14,6 +14,8 @@ const RoleVariable = "REPARTO_TASK"
 type Share struct {
 	// SampleOnly drops the pairs, once the Sample has seen them.
 	SampleOnly bool
+	// Rereads says that another task counts and rejects the side inputs' records.
+	Rereads bool
 	// Reject takes the bad records, if the run keeps them.
 	Reject func(*Split, *input.Error) error
 	// Extent is set by Map to what it read of a split that is part of a file.

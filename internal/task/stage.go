@@ -110,7 +110,7 @@ type Sink struct {
 
 // A Split is a part of a stage's input. It travels to a cluster as a gob.
 type Split struct {
-	Input int // index into the stage's Inputs
+	Input int // index into the stage's Inputs, followed by its SideInputs
 	Ref   input.Ref
 	// File is the file's rank in the stage's input. The parts that one stage
 	// wrote count as one file, in which Base is the offset of each.

@@ -36,7 +36,8 @@ type Task struct {
 	lastName    string
 	lastCounter *int64
 	failed      error
-	glimpsed    int // in this block or range
+	glimpsed    int  // in this block or range
+	rereads     bool // a side input whose records another task accounts for
 }
 
 func (w *Work) newTask() *Task {
@@ -84,6 +85,13 @@ func (t *Task) Count(name string, n int64) {
 	*t.lastCounter += n
 }
 
+// CountSideRead notes that n records were read from a side input.
+func (t *Task) CountSideRead(data *Data, n int) {
+	if data.isFiles() {
+		t.Tally.ReadFromFiles += int64(n)
+	}
+}
+
 // CountRead notes that n records were given to Map.
 func (t *Task) CountRead(n int) {
 	t.Tally.Read += int64(n)
@@ -107,6 +115,9 @@ func (t *Task) setAside(bad *input.Error) error {
 	bad.File = cmp.Or(bad.File, t.Split.Ref.Name())
 	if t.Work.Plan.Config.Rejects == "" {
 		return bad
+	}
+	if t.rereads {
+		return nil
 	}
 	t.Count(stats.Rejected, 1)
 	return t.Work.KeepReject(t.Split, bad)

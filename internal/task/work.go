@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"os"
+	"slices"
 	"sort"
 	"sync"
 
@@ -140,12 +141,17 @@ func (w *Work) loadSides() error {
 	w.sides = map[*SideInput]any{}
 	for i, side := range w.Stage.SideInputs {
 		t := w.newTask()
+		t.rereads = w.Share.Rereads || slices.ContainsFunc(w.Plan.Stages[:w.Index], func(s *Stage) bool { return slices.Contains(s.SideInputs, side) })
 		err := protect(func() (err error) {
 			w.sides[side], err = side.Load(t, w.SideSplits[i])
 			return err
 		})
 		if err != nil {
 			return err
+		}
+		if !t.rereads {
+			t.Tally.Evidence = nil // Load has judged it
+			t.done()
 		}
 	}
 	return nil
