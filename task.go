@@ -52,6 +52,18 @@ func (t *Task) File() string {
 	return t.inner.Split.Ref.Name()
 }
 
+// AppendTrace appends where the record that Map has came from, for
+// [Task.RejectTraced]. If the run has a file of rejects, that includes the
+// record's text. A trace differs from run to run, so keep it out of keys and results.
+func (t *Task) AppendTrace(dst []byte) []byte { return t.inner.AppendTrace(dst) }
+
+// RejectTraced is [Reject] for a record that only Reduce can tell is bad, and
+// whose trace the job's Map emitted in a value. It returns if the run has a
+// file of rejects, and ends the task otherwise.
+func (t *Task) RejectTraced(trace []byte, column string, reason error) {
+	t.inner.Check(t.inner.RejectTraced(trace, column, reason))
+}
+
 // Partition is the number of the reducer, from 0. It is -1 in a map task.
 func (t *Task) Partition() int { return t.inner.Partition }
 

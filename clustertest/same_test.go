@@ -73,6 +73,18 @@ func TestSidesRejectsAndPrints(t *testing.T) {
 	})
 }
 
+func TestJoinRejectsRowsOfAnySplit(t *testing.T) {
+	onStandIn(t, func(s *site) {
+		s.write("sales.csv", salesWith(map[int]string{700: "700,west,some", lateRow: "1400,north,few"}))
+		args := []string{"join", "shops.csv", "sales.csv", "--on", "shop", "-s", "town,amount*2"}
+		s.sameFailure(fmt.Sprintf("sales.csv:%d: column amount", lineOf(lateRow)), append(args, "-o", "out.csv")...)
+		rejects := s.same(1, append(args, "-r", "2", "--rejects", "out.rejects")...).Files["out.rejects"]
+		if !strings.Contains(rejects, fmt.Sprintf("sales.csv,%d,amount,", lineOf(700))) {
+			s.Errorf("the rejects are %q", rejects)
+		}
+	})
+}
+
 // joined puts each folder's parts together, since a map-only job has one for each split.
 func joined(o outcome) outcome {
 	files := map[string]string{}

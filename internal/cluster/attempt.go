@@ -3,9 +3,11 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/route"
@@ -130,6 +132,7 @@ func (a *attempt) runReduce(in io.Reader) error {
 		return err
 	}
 	a.report.Task, w.Sample, w.Share.Rereads = frames.partition, nil, true
+	w.Splits = slices.Concat(a.job.Tasks...) // to name the files of traced records
 	if err := w.Open(); err != nil {
 		return err
 	}
@@ -143,15 +146,29 @@ func (a *attempt) runReduce(in io.Reader) error {
 	return w.Finish()
 }
 
-func (a *attempt) reject(split *task.Split, bad *input.Error) error {
+func (a *attempt) reject(file int, bad *input.Error) error {
 	if a.job.SampleOnly {
 		return nil
 	}
-	return a.rejects.add(reject{newBadRecord(bad), split.File, split.Base, a.mapping})
+	return a.rejects.add(reject{a.badRecord(bad), file})
 }
 
 func (a *attempt) failure(err error) *failure {
-	f := newFailure(err)
-	f.InSplit = a.mapping
+	f := &failure{Before: err.Error()}
+	if bad, ok := errors.AsType[*input.Error](err); ok {
+		if before, after, found := strings.Cut(f.Before, bad.Error()); found {
+			f.Before, f.Record, f.After = before, a.badRecord(bad), after
+		}
+	}
 	return f
+}
+
+func (a *attempt) badRecord(bad *input.Error) *badRecord {
+	b := &badRecord{File: bad.File, Line: bad.Line, Offset: bad.Offset, Column: bad.Column, Record: bad.Record, Reason: bad.Err.Error()}
+	if traced, ok := errors.AsType[task.Traced](bad); ok {
+		b.MapTask = traced.MapPart
+	} else if a.mapping {
+		b.MapTask = a.report.Task
+	}
+	return b
 }

@@ -58,16 +58,12 @@ func (p *pass) numberParts() {
 }
 
 func (p *pass) keepRejects() error {
-	for i, r := range p.maps {
+	for _, r := range slices.Concat(p.maps, p.reduces) {
 		if !r.HasRejects {
 			continue
 		}
 		err := readRecords(p.work.Ctx, p.file(r, rejectsName), func(bad reject) error {
-			var above int64
-			if bad.InSplit {
-				above = p.linesAbove[i]
-			}
-			return p.work.KeepReject(&task.Split{File: bad.File, Base: bad.Base}, bad.Record.below(above))
+			return p.work.KeepReject(bad.File, bad.Record.below(p.linesAbove))
 		})
 		if err != nil {
 			return err

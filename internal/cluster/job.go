@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -15,7 +14,7 @@ import (
 )
 
 // protocol changes whenever tasks of an earlier build would misunderstand a client.
-const protocol = 1
+const protocol = 2
 
 // The roles of a task.
 const (
@@ -110,8 +109,6 @@ type failure struct {
 	// The attempt then ends as if all were well: it may have misread the data by
 	// a wrong guess at where its split starts, which only the client can tell.
 	Final bool
-	// InSplit says that the record's line counts from the start of the split.
-	InSplit bool
 	// The message is Before, then that of the Record if there is one, then After.
 	Before, After string
 	Record        *badRecord
@@ -122,15 +119,14 @@ type badRecord struct {
 	File                   string
 	Line, Offset           int64
 	Column, Record, Reason string
+	// MapTask is the one from whose start Line counts. The first has no lines
+	// above it, so it also stands for the start of any file.
+	MapTask int
 }
 
-func newBadRecord(bad *input.Error) *badRecord {
-	return &badRecord{bad.File, bad.Line, bad.Offset, bad.Column, bad.Record, bad.Err.Error()}
-}
-
-// below returns the error of a split that has so many lines above it.
-func (b *badRecord) below(lines int64) *input.Error {
-	return &input.Error{File: b.File, Line: shift(b.Line, lines), Offset: b.Offset, Column: b.Column, Record: b.Record, Err: errors.New(b.Reason)}
+// below returns the error, given the lines above each map task's split.
+func (b *badRecord) below(lines []int64) *input.Error {
+	return &input.Error{File: b.File, Line: shift(b.Line, lines[b.MapTask]), Offset: b.Offset, Column: b.Column, Record: b.Record, Err: errors.New(b.Reason)}
 }
 
 func shift(line, above int64) int64 {
@@ -140,30 +136,15 @@ func shift(line, above int64) int64 {
 	return line + above
 }
 
-func newFailure(err error) *failure {
-	f := &failure{Before: err.Error()}
-	if bad, ok := errors.AsType[*input.Error](err); ok {
-		if before, after, found := strings.Cut(f.Before, bad.Error()); found {
-			f.Before, f.Record, f.After = before, newBadRecord(bad), after
-		}
-	}
-	return f
-}
-
-func (f *failure) below(lines int64) error {
+func (f *failure) below(lines []int64) error {
 	if f.Record == nil {
 		return errors.New(f.Before)
-	}
-	if !f.InSplit {
-		lines = 0
 	}
 	return fmt.Errorf("%s%w%s", f.Before, f.Record.below(lines), f.After)
 }
 
 // A reject is a bad record that did not stop the run.
 type reject struct {
-	Record  *badRecord
-	File    int
-	Base    int64
-	InSplit bool
+	Record *badRecord
+	File   int
 }

@@ -185,7 +185,7 @@ func (p *pass) verify() error {
 			}
 		}
 		if r.Failure != nil {
-			return r.Failure.below(p.linesAbove[i])
+			return r.Failure.below(p.linesAbove)
 		}
 		p.mapped.Add(&r.Tally)
 	}
@@ -206,7 +206,7 @@ func (p *pass) explain() error {
 	case p.misread:
 		return errMisread
 	case len(p.retried) > 0:
-		return p.retried[0].Failure.below(0)
+		return p.retried[0].Failure.below(p.linesAbove)
 	case p.err != nil || p.unreadable != nil:
 		return cmp.Or(p.err, p.unreadable)
 	}

@@ -20,11 +20,12 @@ type Env struct {
 	// Results are the values of the aggregates, for expressions over groups.
 	Results []Value
 
-	scope  *Scope
-	row    table.Row
-	err    error
-	texts  []text
-	buffer []byte // holds the texts that are computed
+	scope   *Scope
+	row     table.Row
+	err     error
+	culprit Value // the one that err is about
+	texts   []text
+	buffer  []byte // holds the texts that are computed
 }
 
 // NewEnv returns an Env for the scope's expressions.
@@ -46,6 +47,17 @@ func (e *Env) Err() error { return e.err }
 // Reason is Err for an expression that has no row to blame.
 func (e *Env) Reason() error { return errors.Unwrap(e.err) }
 
+// Culprit returns the index in Results and the column of the restored cell that
+// Err is about, or -1 if it is about none.
+func (e *Env) Culprit() (result int, column string) {
+	for i, v := range e.Results {
+		if v.Kind == kindText && e.culprit.Kind == kindText && v.At == e.culprit.At {
+			return i, e.textAt(v).column
+		}
+	}
+	return -1, ""
+}
+
 func (e *Env) check(err error) {
 	if err != nil && e.err == nil {
 		e.err = err
@@ -58,10 +70,8 @@ func (e *Env) fail(v Value, format string, args ...any) Value {
 		fault := &input.Error{Err: fmt.Errorf(format, args...)}
 		if v.Kind == kindCell {
 			fault.Column = e.scope.headers[v.At]
-		} else if v.Kind == kindText && e.textAt(v).column != "" {
-			fault.Err = fmt.Errorf("column %s: %w", e.textAt(v).column, fault.Err)
 		}
-		e.err = fault
+		e.err, e.culprit = fault, v
 	}
 	return Value{}
 }
@@ -269,7 +279,7 @@ func (e *Env) AppendKept(dst []byte, x *Expr, operand bool) (_ []byte, empty boo
 }
 
 // Restore returns the value that [Env.AppendKept] wrote, or for nothing a missing
-// one. Errors name its column, if it has one.
+// one. Its column is for [Env.Culprit].
 func (e *Env) Restore(kept []byte, column string) Value {
 	if len(kept) == 0 {
 		return Value{}

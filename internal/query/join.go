@@ -12,8 +12,9 @@ import (
 	"github.com/reparto/reparto/table"
 )
 
-// A half is what one side gives to a joined row: a frame for each of its cells
-// that an expression reads, and then its columns, unless --select chooses them.
+// A half is what one side gives to a joined row: a frame for its trace if it
+// may be rejected, one for each of its cells that an expression reads, and then
+// its columns, unless --select chooses them.
 type half []byte
 
 // A rightRow has, where it may be printed unmatched, the left half to go with
@@ -25,6 +26,8 @@ type halfPlan struct {
 	cells []term
 	whole bool // the cells are the whole row
 	kept  []keptTerm
+	// mayFail says that an expression does more with a cell than show it.
+	mayFail, traced bool
 }
 
 type keptTerm struct {
@@ -44,6 +47,7 @@ type join struct {
 
 	scope           *expr.Scope // of the joined row
 	where, selected []term
+	keptByWhere     int // how many of the scope's Kept, from the first
 
 	leftPlan, rightPlan, standIn halfPlan
 }
@@ -112,6 +116,7 @@ func (j *join) compileOutput(options Options) (columns []string, err error) {
 	if j.where, err = compileWhere(j.scope, j.scope.CompileOverKept, options.Where); err != nil {
 		return nil, err
 	}
+	j.keptByWhere = len(j.scope.Kept)
 	if j.selected, err = (list{flag: "--select"}).compile(j.scope, j.scope.CompileOverKept, options.Select); err != nil || j.selected == nil {
 		return columns, err
 	}
@@ -135,14 +140,20 @@ func (j *join) planHalves() (err error) {
 		}
 	}
 	for i, kept := range j.scope.Kept {
+		mayFail := kept.Operand || i < j.keptByWhere
 		if other := kept.Column - len(j.left.Columns); other >= 0 {
+			j.rightPlan.mayFail = j.rightPlan.mayFail || mayFail
 			j.rightPlan.kept = append(j.rightPlan.kept, keptTerm{column(j.right, j.others[other]), kept.Operand, j.others[other], i})
 		} else if kept.Column >= 0 {
 			name := j.left.Columns[kept.Column]
+			j.leftPlan.mayFail = j.leftPlan.mayFail || mayFail
 			j.leftPlan.kept = append(j.leftPlan.kept, keptTerm{column(j.left, name), kept.Operand, name, i})
 			j.standIn.kept = append(j.standIn.kept, keptTerm{column(j.right, j.sharedWith[name]), kept.Operand, name, i})
 		}
 	}
+	// A left row with no match answers for the right's missing cells too.
+	j.leftPlan.traced = j.leftPlan.mayFail || j.rightPlan.mayFail && (j.kind == pattern.Left || j.kind == pattern.Full)
+	j.rightPlan.traced, j.standIn.traced = j.rightPlan.mayFail, j.leftPlan.traced
 	if j.kind != pattern.Right && j.kind != pattern.Full {
 		j.standIn = halfPlan{}
 	}
@@ -152,6 +163,9 @@ func (j *join) planHalves() (err error) {
 // make carves a half from the cursor's buffer.
 func (p *halfPlan) make(c *cursor) half {
 	start := len(c.cells)
+	if p.traced {
+		c.cells = frame.Wrap(c.task.AppendTrace(c.cells), start)
+	}
 	for _, t := range p.kept {
 		at := len(c.cells)
 		if t.Expr != nil && t.operand {
@@ -167,13 +181,17 @@ func (p *halfPlan) make(c *cursor) half {
 	return half(c.cells[start:])
 }
 
-// restore sets the results that a half has, and returns its columns.
-func (p *halfPlan) restore(env *expr.Env, h half) table.Record {
+// restore sets the results that a half has, and returns its columns and its trace.
+func (p *halfPlan) restore(env *expr.Env, h half) (_ table.Record, trace []byte) {
+	if p.traced {
+		content, size, _ := frame.Next(h)
+		trace, h = content, h[size:]
+	}
 	for _, t := range p.kept {
 		content, size, _ := frame.Next(h)
 		env.Results[t.result], h = env.Restore(content, t.column), h[size:]
 	}
-	return table.Record(h)
+	return table.Record(h), trace
 }
 
 func (j *join) source() reparto.Source[table.Record] {
@@ -198,6 +216,10 @@ func (j *join) newWriter(out *reparto.Output[table.Record]) func(pattern.Joined[
 	env.Results = make([]expr.Value, len(j.scope.Kept))
 	// An empty frame is a zero.
 	noRight := half(appendCells(make(table.Record, len(j.rightPlan.kept)), nil, make([]term, len(j.others))))
+	if j.rightPlan.traced {
+		noRight = slices.Insert(noRight, 0, 0)
+	}
+	blame := &blamer{join: j, task: &out.Task}
 	var record table.Record
 	return func(row pattern.Joined[expr.Key, half, rightRow]) error {
 		leftHalf, rightHalf := row.Left.Value, row.Right.Value.Own
@@ -207,21 +229,29 @@ func (j *join) newWriter(out *reparto.Output[table.Record]) func(pattern.Joined[
 			rightHalf = noRight
 		}
 		env.Start(table.Row{})
-		left, right := j.leftPlan.restore(env, leftHalf), j.rightPlan.restore(env, rightHalf)
-		if !meets(env, j.where, &out.Task) {
-			return env.Reason()
-		}
-		if j.selected != nil {
-			record = appendCells(record[:0], env, j.selected)
-		} else if record = append(record[:0], left...); len(j.others) > 0 {
-			if len(j.left.Columns) > 0 {
-				record = append(record, table.Gap)
+		left, leftTrace := j.leftPlan.restore(env, leftHalf)
+		right, rightTrace := j.rightPlan.restore(env, rightHalf)
+		if meets(env, j.where, &out.Task) {
+			if record = j.appendJoined(record[:0], env, left, right); env.Err() == nil {
+				out.Write(record)
 			}
-			record = append(record, right...)
 		}
-		if env.Err() == nil {
-			out.Write(record)
+		if env.Err() != nil {
+			blame.reject(env, row.Key, leftTrace, rightTrace)
 		}
-		return env.Reason()
+		return nil
 	}
+}
+
+func (j *join) appendJoined(record table.Record, env *expr.Env, left, right table.Record) table.Record {
+	if j.selected != nil {
+		return appendCells(record, env, j.selected)
+	}
+	if record = append(record, left...); len(j.others) == 0 {
+		return record
+	}
+	if len(j.left.Columns) > 0 {
+		record = append(record, table.Gap)
+	}
+	return append(record, right...)
 }

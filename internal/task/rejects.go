@@ -32,12 +32,12 @@ func newRejects(ctx context.Context, p *Plan) *rejects {
 	return r
 }
 
-func (r *rejects) add(stage int, split *Split, bad *input.Error) error {
+func (r *rejects) add(stage, file int, bad *input.Error) error {
 	row := appendRejected(nil, bad)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	c := r.collector
-	for _, n := range [...]int64{int64(stage), int64(split.File), split.Base + bad.Offset} {
+	for _, n := range [...]int64{int64(stage), int64(file), bad.Offset} {
 		c.Keys = binary.BigEndian.AppendUint64(c.Keys, uint64(n))
 	}
 	if c.Values = append(c.Values, row...); c.Add() {

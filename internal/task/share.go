@@ -17,7 +17,7 @@ type Share struct {
 	// Rereads says that another task counts and rejects the side inputs' records.
 	Rereads bool
 	// Reject takes the bad records, if the run keeps them.
-	Reject func(*Split, *input.Error) error
+	Reject func(file int, bad *input.Error) error
 	// Extent is set by Map to what it read of a split that is part of a file.
 	Extent input.Extent
 
@@ -107,12 +107,12 @@ func (w *Work) ReceiveResults(read ChunkReader) (err error) {
 	return w.Finish()
 }
 
-// KeepReject adds a bad record to the run's file of rejects.
-func (w *Work) KeepReject(split *Split, bad *input.Error) error {
+// KeepReject adds a bad record, from the file of that rank, to the run's file of rejects.
+func (w *Work) KeepReject(file int, bad *input.Error) error {
 	if w.Share.Reject != nil {
-		return w.Share.Reject(split, bad)
+		return w.Share.Reject(file, bad)
 	}
-	return w.Plan.rejects.add(w.Index, split, bad)
+	return w.Plan.rejects.add(w.Index, file, bad)
 }
 
 // TrimPreview drops the glimpses that cannot be among the run's first results.

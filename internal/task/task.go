@@ -108,11 +108,11 @@ func (t *Task) Clue(clue input.Clue) {
 // Reject implements input.Receiver.
 func (t *Task) Reject(bad *input.Error) error {
 	t.Tally.ReadFromFiles++ // though Map never sees it
-	return t.setAside(bad)
+	bad.File = cmp.Or(bad.File, t.Split.Ref.Name())
+	return t.setAside(t.Split.File, bad)
 }
 
-func (t *Task) setAside(bad *input.Error) error {
-	bad.File = cmp.Or(bad.File, t.Split.Ref.Name())
+func (t *Task) setAside(file int, bad *input.Error) error {
 	if t.Work.Plan.Config.Rejects == "" {
 		return bad
 	}
@@ -120,7 +120,7 @@ func (t *Task) setAside(bad *input.Error) error {
 		return nil
 	}
 	t.Count(stats.Rejected, 1)
-	return t.Work.KeepReject(t.Split, bad)
+	return t.Work.KeepReject(file, bad)
 }
 
 // Place returns err as a fault of the current record, if there is one.
@@ -132,13 +132,17 @@ func (t *Task) Place(err error) error {
 	if bad, ok := errors.AsType[*input.Error](err); ok && bad.File == "" {
 		placed = &input.Error{Column: bad.Column, Err: bad.Err}
 	}
-	placed.File, placed.Record = t.Split.Ref.Name(), t.Origin.Text(t.Record)
-	placed.Line, placed.Offset = t.Origin.Line(t.Record), t.Origin.Offset(t.Record)
-	if from := t.Work.Stage.Inputs[t.Split.Input].Stage; from != nil {
-		placed.File = "the result of job " + cmp.Or(from.Name, fmt.Sprint(t.Work.Plan.number(from)))
-		placed.Offset += t.Split.Base
-	}
+	placed.File, placed.Record = t.Work.nameOf(t.Split), t.Origin.Text(t.Record)
+	placed.Line, placed.Offset = t.Origin.Line(t.Record), t.Split.Base+t.Origin.Offset(t.Record)
 	return placed
+}
+
+// nameOf is what messages call the file of a split of one of the stage's Inputs.
+func (w *Work) nameOf(split *Split) string {
+	if from := w.Stage.Inputs[split.Input].Stage; from != nil {
+		return "the result of job " + cmp.Or(from.Name, fmt.Sprint(w.Plan.number(from)))
+	}
+	return split.Ref.Name()
 }
 
 // MapFailed handles the error that Map returned for the current record.
@@ -146,7 +150,7 @@ func (t *Task) Place(err error) error {
 func (t *Task) MapFailed(err error) error {
 	placed, _ := errors.AsType[*input.Error](t.Place(err))
 	if bad, ok := errors.AsType[*input.Error](err); ok && bad.File == "" {
-		return t.setAside(placed)
+		return t.setAside(t.Split.File, placed)
 	}
 	return withRecord(placed)
 }
