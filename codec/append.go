@@ -12,6 +12,7 @@ import (
 
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/mem"
+	"github.com/reparto/reparto/internal/packed"
 )
 
 // A room holds the encoding of a number, a time or a short string.
@@ -51,7 +52,12 @@ func (p plan) appendSeries(dst []byte, base unsafe.Pointer, depth int, s *series
 		v := unsafe.Add(base, o.offset)
 		// As in decoder.run, the commonest go by plain branches.
 		if o.code == opDecimal {
-			dst = (*decimal.Decimal)(v).AppendValue(dst)
+			digits, scale, small := (*decimal.Decimal)(v).Parts()
+			if word, ok := packed.Pack(digits, scale); ok && small {
+				dst = binary.LittleEndian.AppendUint32(dst, word)
+			} else {
+				dst = (*decimal.Decimal)(v).AppendValue(dst)
+			}
 			continue
 		}
 		if o.code == opBool || o.code == opBlock && o.size == 1 {

@@ -182,17 +182,16 @@ func (d *Decoder[T]) Decode(src []byte, v *T) (n int, err error) {
 
 // DecodeEach is Decode for values that follow one another.
 func (d *Decoder[T]) DecodeEach(src []byte, values []T) (n int, err error) {
-	d.reset(src)
-	for i := range values {
-		if d.held != nil {
+	if d.reset(src); d.held == nil && len(values) > 0 {
+		n = d.runSeries(&d.plan, src, 0, mem.NoEscape(unsafe.Pointer(&values[0])), unsafe.Sizeof(values[0]), len(values))
+	} else {
+		for i := 0; i < len(values) && n >= 0; i++ {
 			n = d.run(d.plan, src, n, unsafe.Pointer(d.held))
 			values[i] = *d.held
-		} else {
-			n = d.run(d.plan, src, n, mem.NoEscape(unsafe.Pointer(&values[i])))
 		}
-		if n < 0 {
-			return 0, d.failure(reflect.TypeFor[T]())
-		}
+	}
+	if n < 0 {
+		return 0, d.failure(reflect.TypeFor[T]())
 	}
 	return n, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/mem"
+	"github.com/reparto/reparto/internal/packed"
 )
 
 // failed stands for a position when the input is bad.
@@ -48,16 +49,31 @@ func (d *decoder) failure(t reflect.Type) error {
 // run decodes src at pos into the variable at base. Like all that it calls, it
 // returns the position after the encoding, or failed.
 func (d *decoder) run(p plan, src []byte, pos int, base unsafe.Pointer) int {
-	for i := range p {
+	return d.runSeries(&p, src, pos, base, 0, 1)
+}
+
+// runSeries is run for count variables that lie a stride apart.
+func (d *decoder) runSeries(ops *plan, src []byte, pos int, base unsafe.Pointer, stride uintptr, count int) int {
+	for i, p := 0, *ops; ; i++ {
+		if i >= len(p) {
+			if count--; count <= 0 {
+				return pos
+			}
+			i, base = -1, unsafe.Add(base, stride)
+			continue
+		}
 		o := &p[i]
 		v := unsafe.Add(base, o.offset)
 		// The commonest parts of a value go by plain branches, which processors
 		// predict better than the jump of a long switch.
 		var b []byte
 		switch {
-		case o.code == opDecimal:
-			n, err := (*decimal.Decimal)(v).DecodeValue(src[pos:])
-			pos = d.advance(src, pos, n, err)
+		case o.code == opDecimal && len(src)-pos >= 4:
+			if digits, scale, ok := packed.Unpack(binary.LittleEndian.Uint32(src[pos : pos+4])); ok {
+				*(*decimal.Decimal)(v), pos = decimal.New(digits, scale), pos+4
+			} else {
+				pos = d.other(o, src, pos, v)
+			}
 		case o.code == opInt:
 			u, end := shortUvarint(src, pos)
 			if end < 0 {
@@ -88,7 +104,6 @@ func (d *decoder) run(p plan, src []byte, pos int, base unsafe.Pointer) int {
 			return failed
 		}
 	}
-	return pos
 }
 
 func (d *decoder) other(o *op, src []byte, pos int, v unsafe.Pointer) int {
@@ -168,6 +183,9 @@ func (d *decoder) other(o *op, src []byte, pos int, v unsafe.Pointer) int {
 		*(*sliceHeader)(v), pos = d.slice(o, src, pos)
 	case opMap:
 		*(*unsafe.Pointer)(v), pos = d.makeMap(o, src, pos)
+	case opDecimal:
+		n, err := (*decimal.Decimal)(v).DecodeValue(src[pos:])
+		pos = d.advance(src, pos, n, err)
 	case opOwnValue:
 		o.zero(v)
 		n, err := mem.Rebind(o.value, v).DecodeValue(src[pos:])

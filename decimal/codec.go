@@ -6,6 +6,8 @@ import (
 	"errors"
 	"math/big"
 	"math/bits"
+
+	"github.com/reparto/reparto/internal/packed"
 )
 
 // A key starts with its head: twice the whole part, plus one if a fraction
@@ -17,10 +19,6 @@ const (
 	keyWord = 0xF6 // plus the head's length, from 1 to 8 bytes
 	keyHuge = 0xFF // then the head's length, in 4 bytes
 )
-
-// A value starts with its scale, and a varint follows; or with valueBig, and a
-// key follows.
-const valueBig = 0xFF
 
 var errEncoding = errors.New("decimal: damaged encoding")
 
@@ -158,33 +156,32 @@ func readUint(src []byte, invert byte) (n uint64) {
 
 // AppendValue appends a compact, self-delimiting encoding.
 func (d Decimal) AppendValue(dst []byte) []byte {
-	if coef, scale, small := d.Parts(); small {
-		if u := uint64(coef<<1 ^ coef>>63); u < 1<<14 { // two bytes even where one would do, which spares a branch
-			return append(dst, byte(scale), byte(u)|0x80, byte(u>>7))
-		}
-		return binary.AppendVarint(append(dst, byte(scale)), coef)
+	coef, scale, small := d.Parts()
+	if !small {
+		return d.AppendKey(append(dst, packed.Big))
 	}
-	return d.AppendKey(append(dst, valueBig))
+	if word, ok := packed.Pack(coef, scale); ok {
+		return binary.LittleEndian.AppendUint32(dst, word)
+	}
+	return binary.AppendVarint(append(dst, packed.Wide, byte(scale)), coef)
 }
 
 // DecodeValue reads what AppendValue wrote at the start of src, and returns its length.
 func (d *Decimal) DecodeValue(src []byte) (int, error) {
-	if len(src) > 2 && src[0] <= maxSmallScale && src[1] >= 0x80 && src[2] < 0x80 {
-		u := int64(src[1]&0x7F) | int64(src[2])<<7
-		*d = Decimal{coef: u>>1 ^ -(u & 1), form: smallForms[src[0]]}
-		return 3, nil
-	}
-	if len(src) == 0 {
-		return 0, errEncoding
-	}
-	if src[0] == valueBig {
+	switch {
+	case len(src) > 1 && src[0] == packed.Big:
 		n, err := d.DecodeKey(src[1:])
 		return 1 + n, err
+	case len(src) > 2 && src[0] == packed.Wide:
+		if coef, n := binary.Varint(src[2:]); n > 0 && src[1] <= maxSmallScale {
+			*d = New(coef, int(src[1]))
+			return 2 + n, nil
+		}
+	case len(src) > 3:
+		if coef, scale, ok := packed.Unpack(binary.LittleEndian.Uint32(src)); ok {
+			*d = New(coef, scale)
+			return 4, nil
+		}
 	}
-	coef, n := binary.Varint(src[1:])
-	if n <= 0 || src[0] > maxSmallScale {
-		return 0, errEncoding
-	}
-	*d = Decimal{coef: coef, form: smallForms[src[0]]}
-	return 1 + n, nil
+	return 0, errEncoding
 }

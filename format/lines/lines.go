@@ -10,6 +10,8 @@ import (
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/blocks"
+	"github.com/reparto/reparto/internal/hugepage"
+	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/internal/scan"
 )
 
@@ -98,7 +100,8 @@ func (b *batch) send(to input.Receiver[string]) error {
 		return nil
 	}
 	base := edges[0]
-	all := string(b.piece.Text[base:edges[len(edges)-1]])
+	text := b.piece.Text[base:edges[len(edges)-1]]
+	all := mem.String(append(hugepage.Make[byte](len(text))[:0], text...))
 	if cap(b.records) < len(edges)/2 {
 		b.records = make([]string, len(edges))
 	}

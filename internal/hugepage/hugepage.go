@@ -16,17 +16,31 @@ const (
 	leastSize = 64 << 10
 )
 
+// advised is the highest address that has asked for huge pages. The heap grows
+// upwards, so a small slice beyond it is the first in a new step.
+var advised atomic.Uintptr
+
+// Start leaves the heap's first step behind, since it is on small pages already.
+// The memory that it skips is not touched.
+func Start() { Make[byte](heapStep + leastSize) }
+
 // WhenLarge is called once, if it is set, at the next slice of a page or more.
 var WhenLarge atomic.Pointer[func()]
 
 // Make returns n zero elements, as make does.
 func Make[T any](n int) []T {
 	s := make([]T, n)
-	if size := uintptr(n) * unsafe.Sizeof(s[0]); size >= leastSize {
-		advise(uintptr(unsafe.Pointer(&s[0])), size)
-		if notify := WhenLarge.Load(); size >= pageSize && notify != nil && WhenLarge.CompareAndSwap(notify, nil) {
-			(*notify)()
-		}
+	start, size := uintptr(unsafe.Pointer(unsafe.SliceData(s))), uintptr(n)*unsafe.Sizeof(s[0])
+	if size == 0 || size < leastSize && start+size <= advised.Load() {
+		return s
+	}
+	// This rounds outwards, because a page that is only partly advised stays small.
+	first, end := start&^(pageSize-1), (start+size+heapStep-1)&^(heapStep-1)
+	if advise(first, end-first); end > advised.Load() {
+		advised.Store(end)
+	}
+	if notify := WhenLarge.Load(); size >= pageSize && notify != nil && WhenLarge.CompareAndSwap(notify, nil) {
+		(*notify)()
 	}
 	return s
 }

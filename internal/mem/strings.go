@@ -1,5 +1,7 @@
 package mem
 
+import "github.com/reparto/reparto/internal/hugepage"
+
 // A kept string keeps its whole chunk alive, so chunks are small.
 const (
 	chunkSize = 4096
@@ -20,7 +22,7 @@ func (a *Strings) Make(b []byte) string {
 		return string(b)
 	}
 	if a.free < len(b)+Width {
-		a.chunk, a.free = new([chunkSize]byte), chunkSize
+		a.chunk, a.free = (*[chunkSize]byte)(hugepage.Make[byte](chunkSize)), chunkSize
 	}
 	room := a.chunk[chunkSize-a.free:]
 	a.free -= len(b)

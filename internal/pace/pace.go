@@ -16,15 +16,18 @@ func Collector(limit int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(limit)
 	}
-	if os.Getenv("GOGC") == "" {
-		startPacing()
-	}
+	Start()
 }
 
-var startPacing = sync.OnceFunc(func() {
+// Start is the part of [Collector] that needs no limit. It is best done early.
+var Start = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
 	// The runtime first collects at this percentage of 4 MiB, which a small job
 	// never reaches. One that has large tables needs the memory anyway.
 	debug.SetGCPercent(1200)
+	hugepage.Start()
 	later := func() { debug.SetGCPercent(4000) }
 	hugepage.WhenLarge.Store(&later)
 	afterCollection()

@@ -4,19 +4,22 @@ package prefetch
 
 import "unsafe"
 
-// Each loads the start of what each pointer points to, and its end if that may
-// be in another cache line. No branch depends on the loads, so they overlap.
-// Prefetch instructions would not do: processors drop most of a burst of them.
-func Each[T any](pointers []*T) {
-	all := unsafe.Slice((**byte)(unsafe.Pointer(unsafe.SliceData(pointers))), len(pointers))
-	var last uintptr
+// Each fetches the start of what each pointer points to, and its end if that may
+// be in another cache line. It is for when most will miss: processors drop some
+// of a burst of prefetch instructions, so it does not rely on them.
+func Each[T any](pointers []*T) { await(extents(pointers)) }
+
+// Some is [Each] for when few will miss. It does not wait for those.
+func Some[T any](pointers []*T) { hint(extents(pointers)) }
+
+func extents[T any](pointers []*T) (starts []*byte, last uintptr) {
 	if size := unsafe.Sizeof(*pointers[0]); size > 0 && 64%size != 0 {
 		last = size - 1
 	}
-	load(all, last)
+	return unsafe.Slice((**byte)(unsafe.Pointer(unsafe.SliceData(pointers))), len(pointers)), last
 }
 
-// The sum keeps the loads from being optimised away.
+// No branch depends on the loads, so they overlap. The sum keeps them from being optimised away.
 //
 //go:noinline
 func load(pointers []*byte, last uintptr) (sum byte) {

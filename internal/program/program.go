@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/reparto/reparto/internal/pace"
 	"github.com/reparto/reparto/internal/terminal"
 	"github.com/reparto/reparto/table"
 )
@@ -46,6 +47,7 @@ type Program struct {
 
 // New returns a Program on the standard streams.
 func New() *Program {
+	pace.Start()
 	return &Program{Stdout: os.Stdout, Stderr: os.Stderr, input: inputFlags{marks: marks{}}, facts: map[string][]byte{}}
 }
 

@@ -153,7 +153,7 @@ func fillGaps(slab []byte, places []uint32, log []logged, values []byte) {
 	start := uint32(0)
 	for batch := range slices.Chunk(log, BatchLen) {
 		findGaps(&gaps, slab, places, batch, start)
-		prefetch.Each(gaps[:len(batch)]) // loads that miss overlap, and stores do not
+		prefetch.Some(gaps[:len(batch)]) // stores that miss would not overlap
 		for i, value := range batch {
 			// Two moves that may overlap write no more than they must, and make no call.
 			n := value.end - start

@@ -56,8 +56,7 @@ func (s *sorter) sort(items []item, config *Config, w *runWriter, write func(bat
 }
 
 // inOrder gives write the entries that have values, in run order and a batch at a time.
-// The items take
-// the place of the slots, so the table must then be reset.
+// The items take the place of the slots, so the table must then be reset.
 func (t *table[V]) inOrder(s *sorter, w *runWriter, config *Config, write func(batch []item, entries []*entry[V])) {
 	tag := config.tagLen()
 	s.key = func(id uint32) []byte { return t.keyOf(t.entry(id))[tag:] }

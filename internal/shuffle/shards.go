@@ -43,6 +43,7 @@ func newOutbox[V any](own *totals[V]) *outbox[V] {
 		shards := make([]shard[V], min(4<<bits.Len(uint(s.config.Workers-1)), maxShards))
 		for i := range shards {
 			shards[i].init(s, s.config.TableMemory*3/4*int64(s.config.Workers)/int64(len(shards)), own.values, own.combine)
+			shards[i].scattered = true
 			s.unsealed = append(s.unsealed, func(with *sorter) error {
 				err := shards[i].seal(with)
 				shards[i].totals = totals[V]{}

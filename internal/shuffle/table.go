@@ -15,6 +15,7 @@ const (
 	chunkLen    = 1 << chunkBits
 	minSlotBits = 8
 	cachedKeys  = 1 << 12 // a table with fewer stays in the processor's cache
+	nearSlots   = 3       // most searches end within so many
 )
 
 // An entry is one distinct key and what has been gathered for it.
@@ -49,13 +50,19 @@ type table[V any] struct {
 	long   []byte
 	seed   [2]uint64
 	sorter sorter
+	// scattered says that there are no frequent keys, so that most lookups miss the cache.
+	scattered bool
 }
 
 func (t *table[V]) init(seed [2]uint64) {
-	t.slots, t.shift = make([]uint64, 1<<minSlotBits), 64-minSlotBits
+	t.slots, t.shift = newSlots(minSlotBits)
 	t.seed = seed
 	t.chunks = [][]entry[V]{make([]entry[V], 1)}
 	t.add(0, 1<<63)
+}
+
+func newSlots(bits int) (slots []uint64, shift uint) {
+	return hugepage.Filled[uint64](1<<bits + nearSlots)[:1<<bits], uint(64 - bits)
 }
 
 func (t *table[V]) entry(id uint32) *entry[V] { return entryIn(t.chunks, id) }
@@ -92,12 +99,18 @@ func (t *table[V]) lookUp(probes []probe, keys []string) []*entry[V] {
 	for i := range probes {
 		t.homes[uint8(i)] = &slots[probes[i].hash>>shift]
 	}
-	large := t.count > cachedKeys
-	if large {
-		prefetch.Each(t.homes[:n])
-	}
-	if t.guess(probes); large {
+	switch {
+	case t.count <= cachedKeys:
+		t.guess(probes)
+	case t.scattered:
+		prefetch.Each((*[BatchLen]*[nearSlots]uint64)(unsafe.Pointer(&t.homes))[:n])
+		t.guess(probes)
 		t.prefetchEntries(n)
+	default:
+		prefetch.Some(t.homes[:n])
+		t.guess(probes)
+		prefetch.Some(t.entries[:n])
+		t.prefetchLongKeys(n)
 	}
 	for i := t.confirm(0, probes); i < n; i = t.confirm(i+1, probes) {
 		if e := t.entries[i]; !probes[i].isLong() || e.key[inlineLen] != longMarker || string(t.keyOf(e)) != keys[i] {
@@ -129,7 +142,12 @@ func (t *table[V]) guess(probes []probe) {
 }
 
 func (t *table[V]) prefetchEntries(n int) {
-	if prefetch.Each(t.entries[:n]); len(t.long) > 32*cachedKeys {
+	prefetch.Each(t.entries[:n])
+	t.prefetchLongKeys(n)
+}
+
+func (t *table[V]) prefetchLongKeys(n int) {
+	if len(t.long) > 32*cachedKeys {
 		for i, e := range t.entries[:n] {
 			offset, _ := e.words()
 			if e.key[inlineLen] != longMarker {
@@ -225,7 +243,7 @@ func (t *table[V]) rehash(size int) {
 			used++
 		}
 	}
-	slots, shift := hugepage.Filled[uint64](1<<size), uint(64-size)
+	slots, shift := newSlots(size)
 	for _, slot := range t.slots[:used] {
 		at := slot >> (shift % 64)
 		for slots[at] != 0 {
@@ -246,7 +264,7 @@ func (t *table[V]) clearValues() {
 // reset forgets every key and keeps the memory.
 func (t *table[V]) reset() {
 	if len(t.slots) > 64*(t.count+BatchLen) { // cheaper than clearing, when small inputs follow a large one
-		t.slots, t.shift = make([]uint64, 1<<minSlotBits), 64-minSlotBits
+		t.slots, t.shift = newSlots(minSlotBits)
 	} else {
 		clear(t.slots)
 	}

@@ -4,12 +4,14 @@ import (
 	"container/list"
 	"io"
 	"sync"
+
+	"github.com/reparto/reparto/internal/hugepage"
 )
 
 // chunkSize is how many bytes of results a worker gathers before handing them on.
 const chunkSize = 256 << 10
 
-var chunkPool = sync.Pool{New: func() any { return new([chunkSize + chunkSize/8]byte) }}
+var chunkPool = sync.Pool{New: func() any { return (*[chunkSize + chunkSize/8]byte)(hugepage.Make[byte](chunkSize + chunkSize/8)) }}
 
 func newChunk() []byte { return chunkPool.Get().(*[chunkSize + chunkSize/8]byte)[:0] }
 
