@@ -43,7 +43,8 @@ type Options struct {
 	Engine Engine
 }
 
-// An Engine runs jobs elsewhere. The packages below engine/ have them.
+// An Engine runs jobs on a cluster. It is opaque: only the packages below engine/
+// make one. The zero Engine runs them in this process.
 type Engine = task.Engine
 
 // Run writes the records of source to sink, running the jobs that this takes.

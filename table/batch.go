@@ -48,7 +48,7 @@ func (b *Batch) EndRow() {
 }
 
 // Borrow makes the batch a view of cells that lie in a format's own buffer.
-// It is for Reparto's text formats; others use Append.
+// Only Reparto's own formats can call it, and it may change. Others use Append.
 func (b *Batch) Borrow(grid blocks.Grid, origin input.Origin) {
 	b.grid, b.Origin, b.borrowed = grid, origin, true
 }

@@ -21,7 +21,7 @@ import (
 
 // New returns an engine for reparto.Options.
 func New(options engine.Options) reparto.Engine {
-	return cluster.Engine{Options: options, Find: find}
+	return cluster.New(options, find)
 }
 
 type installation struct{ hadoop, yarn, streamingJar string }

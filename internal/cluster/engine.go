@@ -54,18 +54,21 @@ type Application struct {
 // it. Once ctx is done, it kills the application before it returns.
 type Scheduler func(ctx context.Context, app *Application) (id string, err error)
 
-// An Engine is a [task.Engine] for a cluster.
-type Engine struct {
-	Options engine.Options
-	// Find looks for the installation. Tasks do not call it.
-	Find func() (Scheduler, error)
+// New returns the engine for a cluster. find looks for the installation; tasks do not call it.
+func New(options engine.Options, find func() (Scheduler, error)) task.Engine {
+	return task.NewEngine(clusterEngine{options, find}.run)
+}
+
+type clusterEngine struct {
+	engine.Options
+	find func() (Scheduler, error)
 }
 
 // ranWithOwnArgs says that this process's command line leads to an earlier run.
 var ranWithOwnArgs atomic.Bool
 
-// Run implements [task.Engine]. In a task's process it does not return.
-func (e Engine) Run(ctx context.Context, plan *task.Plan) (*stats.Run, error) {
+// run does not return in a task's process.
+func (e clusterEngine) run(ctx context.Context, plan *task.Plan) (*stats.Run, error) {
 	if plan.Config.Stores["hdfs"] == nil {
 		stores := store.Set{"hdfs": hdfs.New()}
 		maps.Copy(stores, plan.Config.Stores)
@@ -81,7 +84,7 @@ func (e Engine) Run(ctx context.Context, plan *task.Plan) (*stats.Run, error) {
 		return nil, errors.New("a task needs at least one core and 1 GiB of memory, since it shares them with a JVM")
 	}
 	var err error
-	if r.schedule, err = e.Find(); err != nil {
+	if r.schedule, err = e.find(); err != nil {
 		return nil, err
 	}
 	if r.Binary, err = findBinary(r.Binary); err != nil {

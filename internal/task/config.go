@@ -32,10 +32,14 @@ type Config struct {
 	Engine    Engine
 }
 
-// An Engine runs a plan somewhere other than in this process.
-type Engine interface {
-	Run(ctx context.Context, plan *Plan) (*stats.Run, error)
+// An Engine runs a plan somewhere other than in this process, unless it is zero.
+// Package reparto exports it, so it shows nothing.
+type Engine struct {
+	run func(context.Context, *Plan) (*stats.Run, error)
 }
+
+// NewEngine returns the Engine that calls run.
+func NewEngine(run func(context.Context, *Plan) (*stats.Run, error)) Engine { return Engine{run} }
 
 const (
 	maxWorkers = 1 << 12

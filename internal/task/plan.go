@@ -110,8 +110,8 @@ func (p *Plan) Reducers(stage *Stage) int {
 
 // Run runs the plan on its engine.
 func (p *Plan) Run(ctx context.Context) (*stats.Run, error) {
-	if p.Config.Engine != nil {
-		return p.Config.Engine.Run(ctx, p)
+	if run := p.Config.Engine.run; run != nil {
+		return run(ctx, p)
 	}
 	if os.Getenv(RoleVariable) != "" && (p.Sink.Writer == nil || p.Config.Rejects != "") {
 		return nil, errors.New("each task of the cluster would repeat this run and its files; give the engine Args that lead straight to its own run")
