@@ -74,6 +74,7 @@ func (Local) Rename(_ context.Context, from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}
+	syncFolders(from)
 	if err := os.Rename(from, to); err != nil {
 		return err
 	}
@@ -83,6 +84,7 @@ func (Local) Rename(_ context.Context, from, to string) error {
 
 // Exchange implements [Exchanger].
 func (Local) Exchange(_ context.Context, a, b string) error {
+	syncFolders(a)
 	if err := exchange(a, b); err != nil {
 		return err
 	}
@@ -123,8 +125,18 @@ func (f *syncedFile) Write(p []byte) (int, error) {
 
 func (f *syncedFile) Close() error { return errors.Join(f.file.Sync(), f.file.Close()) }
 
-// syncFolder makes a rename durable. It ignores errors because Windows and
-// some network file systems cannot sync a folder, and the rename has happened.
+// syncFolders makes the names below root durable, which syncing their files need not.
+func syncFolders(root string) {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			syncFolder(path)
+		}
+		return nil
+	})
+}
+
+// syncFolder makes a folder's names durable. It ignores errors because Windows
+// and some network file systems cannot sync a folder.
 func syncFolder(dir string) {
 	if folder, err := os.Open(dir); err == nil {
 		_ = (&syncedFile{file: folder}).Close()
