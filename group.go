@@ -21,11 +21,12 @@ type Group[K, V any] struct {
 	combine func(*V, V)
 	shares  bool
 
-	first    []byte // the group's first key
-	firstKey K
-	decoded  bool // firstKey is set
-	read     bool
-	records  int64
+	first     []byte // the group's first key
+	firstCopy []byte
+	firstKey  K
+	decoded   bool // firstKey is set
+	read      bool
+	records   int64
 
 	// The merger's entry exists, is in this group, and has been counted.
 	exists, inGroup, taken bool
@@ -47,10 +48,14 @@ type Group[K, V any] struct {
 // the same in all of the group's keys.
 func (g *Group[K, V]) Key() K {
 	if !g.decoded {
-		g.decodeKey(g.firstKeys, g.first, &g.firstKey)
-		g.decoded = true
+		g.decodeFirst()
 	}
 	return g.firstKey
+}
+
+func (g *Group[K, V]) decodeFirst() {
+	g.decodeKey(g.firstKeys, g.first, &g.firstKey)
+	g.decoded = true
 }
 
 // All yields each value with its own key.
@@ -58,8 +63,9 @@ func (g *Group[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		g.startReading()
 		for values := g.next(); len(values) > 0; values = g.next() {
+			key := g.currentKey()
 			for i := range values {
-				if !yield(g.currentKey(), values[i]) {
+				if !yield(*key, values[i]) {
 					return
 				}
 			}
@@ -95,15 +101,18 @@ func (g *Group[K, V]) startReading() {
 	g.read = true
 }
 
-func (g *Group[K, V]) currentKey() K {
+func (g *Group[K, V]) currentKey() *K {
 	if g.order.GroupLen == nil {
-		return g.Key()
+		if !g.decoded {
+			g.decodeFirst()
+		}
+		return &g.firstKey
 	}
 	if g.newKey {
 		g.decodeKey(g.keys, g.encodedKey, &g.key)
 		g.newKey = false
 	}
-	return g.key
+	return &g.key
 }
 
 func (g *Group[K, V]) decodeKey(d *codec.Decoder[K], encoded []byte, key *K) {
@@ -123,6 +132,8 @@ func (g *Group[K, V]) next() []V {
 			return g.room[:1]
 		}
 		g.rest, g.left = g.merger.Values, g.merger.Weight
+		g.keys.SetLasting(g.merger.Lasting)
+		g.values.SetLasting(g.merger.Lasting)
 	}
 	values := g.room[:min(int64(len(g.room)), g.left)]
 	n, err := g.values.DecodeEach(g.rest, values)
@@ -188,7 +199,11 @@ func (g *Group[K, V]) advance() {
 
 // start makes the merger's entry the first of a new group.
 func (g *Group[K, V]) start() {
-	g.first = mem.Append(g.first[:0], g.merger.Key)
+	if g.first = g.merger.Key; !g.merger.Lasting {
+		g.firstCopy = mem.Append(g.firstCopy[:0], g.first)
+		g.first = g.firstCopy
+	}
+	g.firstKeys.SetLasting(g.merger.Lasting)
 	g.task.Group = g.order.Group(g.first)
 	g.inGroup, g.decoded, g.read, g.records, g.left = true, false, false, 0, 0
 }

@@ -26,7 +26,7 @@ func (c *checkedJob[I, K, V, O]) reduce(t *task.Task, merger *shuffle.Merger) er
 	g := &Group[K, V]{
 		task: t, merger: merger, order: c.order, combine: c.Combine, shares: c.values.Shares(),
 		firstKeys: c.keys.NewDecoder(), keys: c.keys.NewDecoder(), values: c.values.NewDecoder(),
-		first: make([]byte, 0, 64), room: make([]V, 1+min(decodedBytes/(1+unsafe.Sizeof(*new(V))), 63)),
+		firstCopy: make([]byte, 0, 64), room: make([]V, 1+min(decodedBytes/(1+unsafe.Sizeof(*new(V))), 63)),
 	}
 	g.advance()
 	if err := c.reduceGroups(g, out, bound); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/reparto/reparto/codec"
 	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/held"
+	"github.com/reparto/reparto/internal/hugepage"
 )
 
 // Quantiles finds the exact median, or any other quantile, of any number of
@@ -54,6 +55,9 @@ func (q *Quantiles) Add(x decimal.Decimal) {
 			digits, small = q.align(x, scale)
 		}
 		if small {
+			if len(q.scaled) == cap(q.scaled) {
+				q.scaled = hugepage.Grow(q.scaled, 64)
+			}
 			q.scaled = append(q.scaled, digits)
 			return
 		}
@@ -73,9 +77,13 @@ func (q *Quantiles) hold(x decimal.Decimal) {
 
 // align returns the digits of x at the common scale, which it raises if need be.
 func (q *Quantiles) align(x decimal.Decimal, scale int) (digits int64, ok bool) {
+	if digits, _, _ = x.Parts(); len(q.scaled) == 0 {
+		q.scale = scale
+		return digits, true
+	}
 	if scale > q.scale {
 		factor, _ := decimal.New(1, q.scale-scale).Int64()
-		if len(q.scaled) > 0 && (slices.Max(q.scaled) > math.MaxInt64/factor || slices.Min(q.scaled) < math.MinInt64/factor) {
+		if slices.Max(q.scaled) > math.MaxInt64/factor || slices.Min(q.scaled) < math.MinInt64/factor {
 			return 0, false
 		}
 		for i := range q.scaled {
@@ -83,7 +91,6 @@ func (q *Quantiles) align(x decimal.Decimal, scale int) (digits int64, ok bool) 
 		}
 		q.scale = scale
 	}
-	digits, _, _ = x.Parts()
 	return decimal.New(digits, scale-q.scale).Int64()
 }
 

@@ -173,6 +173,10 @@ func (c *Codec[T]) NewDecoder() *Decoder[T] {
 	return d
 }
 
+// SetLasting says whether the sources that follow are never changed. If so,
+// decoded strings point into them, and are not copies.
+func (d *Decoder[T]) SetLasting(lasting bool) { d.lasting = lasting }
+
 // Decode overwrites *v with the value at the start of src, and returns the
 // length of its encoding. A key codec must be given exactly one whole key.
 // After an error, *v is unspecified.

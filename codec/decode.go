@@ -23,6 +23,7 @@ var errCorrupt = errors.New("the bytes are truncated or corrupt")
 
 // A decoder is the part of a Decoder that does not depend on its type.
 type decoder struct {
+	lasting  bool // strings may point into the source
 	arena    mem.Strings
 	previous []string // what each string op decoded last
 	scratch  []byte   // unescaped and inverted bytes
@@ -272,6 +273,13 @@ func storeUint(v unsafe.Pointer, size uintptr, u uint64, pos int) int {
 
 // keep returns b as a string that the caller may keep.
 func (d *decoder) keep(o *op, b []byte) string {
+	if d.lasting && len(d.scratch) == 0 {
+		return mem.String(b)
+	}
+	return d.copied(o, b)
+}
+
+func (d *decoder) copied(o *op, b []byte) string {
 	previous := &d.previous[o.slot]
 	if *previous != string(b) {
 		*previous = d.arena.Make(b)

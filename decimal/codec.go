@@ -29,7 +29,9 @@ func (Decimal) Immutable() {}
 // do. Equal numbers give equal bytes.
 func (d Decimal) AppendKey(dst []byte) []byte {
 	start := len(dst)
-	if coef, scale, _ := d.Parts(); coef != bigCoef {
+	if coef, scale, _ := d.Parts(); coef >= 0 {
+		return appendSmallKey(dst, uint64(coef), scale)
+	} else if coef != bigCoef {
 		dst = appendSmallKey(dst, magnitude(coef), scale)
 	} else {
 		dst = d.appendBigKey(dst)
@@ -60,12 +62,14 @@ func appendSmallKey(dst []byte, coef uint64, scale int) []byte {
 	return dst
 }
 
+// appendHead chooses its form with conditional moves, not branches.
 func appendHead(dst []byte, head uint64) []byte {
-	if head <= keyWord-keyTiny {
-		return append(dst, keyTiny+byte(head))
-	}
 	size := (bits.Len64(head) + 7) / 8
-	dst = binary.BigEndian.AppendUint64(append(dst, keyWord+byte(size)), head<<(64-8*size))
+	first, rest := keyWord+uint64(size), head<<((64-8*size)&63)
+	if head <= keyWord-keyTiny {
+		first, size = keyTiny+head, 0
+	}
+	dst = binary.BigEndian.AppendUint64(append(dst, byte(first)), rest)
 	return dst[:len(dst)-8+size]
 }
 

@@ -1,12 +1,8 @@
 package pattern
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
-
 	"github.com/reparto/reparto"
-	"github.com/reparto/reparto/codec"
+	"github.com/reparto/reparto/internal/ranking"
 )
 
 // Ranked is the key of [Top]. To have the lowest first, make R a struct whose
@@ -40,93 +36,15 @@ func Distinct[I, K, V any](in Keyed[I, K, V]) reparto.Source[V] {
 
 // best returns the first n values of each group.
 func best[I, G, R, V any](name string, n int, ties bool, in Keyed[I, Ranked[G, R], V]) reparto.Source[V] {
-	if n < 1 {
-		return reparto.Failed[V](fmt.Errorf("the top %d: the number must be at least 1", n))
-	}
-	groups, groupErr := codec.ForKey[G]()
-	ranks, rankErr := codec.ForKey[R]()
-	if err := cmp.Or(groupErr, rankErr); err != nil {
-		return reparto.Failed[V](fmt.Errorf("job %s: the key: %w", name, err))
-	}
-	values, err := codec.ForValue[V]()
+	top, err := ranking.New[G, R, V](name, n, ties)
 	if err != nil {
-		return reparto.Failed[V](fmt.Errorf("job %s: the value: %w", name, err))
+		return reparto.Failed[V](err)
 	}
-	r := &ranking[G, R, V]{n, ties, groups, ranks, values}
-	return reparto.Job[I, placed[G, R], V, V]{
-		Name: name,
-		SetupMap: func(out *reparto.Emitter[placed[G, R], V]) (func(I) error, error) {
-			return in.SetupMap(&out.Task, r.newEmit(out))
-		},
-		AnyOrder: true, // no two keys are equal
-		GroupBy:  []string{"Group"},
-		Reduce:   r.reduce,
-		Sides:    in.Sides,
-	}.From(in.Source)
-}
-
-// A placed key keeps its order among equal ones, however long a sieve held it.
-type placed[G, R any] struct {
-	Group G
-	Rank  R `key:"desc"`
-	At    place
-}
-
-type ranking[G, R, V any] struct {
-	n      int
-	ties   bool
-	groups *codec.Codec[G]
-	ranks  *codec.Codec[R]
-	values *codec.Codec[V]
-}
-
-func (r *ranking[G, R, V]) newEmit(out *reparto.Emitter[placed[G, R], V]) func(Ranked[G, R], V) {
-	groups, ranks, values := r.groups.NewDecoder(), r.ranks.NewDecoder(), r.values.NewDecoder()
-	var failure error
-	s := newSieve(r.n, r.ties, out.Memory(), func(group []byte, c contender) {
-		key, value := placed[G, R]{At: c.at}, *new(V)
-		_, groupErr := groups.Decode(group, &key.Group)
-		_, rankErr := ranks.Decode(c.rank(), &key.Rank)
-		_, valueErr := values.Decode(c.pair[c.rankLen:], &value)
-		if failure = cmp.Or(failure, groupErr, rankErr, valueErr); failure == nil {
-			out.Emit(key, value)
-		}
-	})
-	out.Cleanup(func() error {
-		s.sift()
-		s.empty()
-		return failure
-	})
-	var last place
-	return func(key Ranked[G, R], value V) {
-		if at := out.Position(); at == last.Record {
-			last.Nth++
-		} else {
-			last.Record, last.Nth = at, 0
-		}
-		s.batch.Keys = r.groups.Append(s.batch.Keys, &key.Group)
-		s.pairs = r.ranks.Append(s.pairs, &key.Rank)
-		rankEnd := len(s.pairs)
-		s.pairs = r.values.Append(s.pairs, &value)
-		s.wait(rankEnd, &last)
+	job := ranking.Job[I](top)
+	job.Sides = in.Sides
+	job.SetupMap = func(out *reparto.Emitter[ranking.Key[G, R], V]) (func(I) error, error) {
+		sieve := top.NewSieve(out)
+		return in.SetupMap(&out.Task, func(key Ranked[G, R], value V) { sieve.Add(&key.Group, &key.Rank, &value) })
 	}
-}
-
-func (r *ranking[G, R, V]) reduce(group *reparto.Group[placed[G, R], V], out *reparto.Output[V]) error {
-	var nth, later []byte
-	written := 0
-	for key, value := range group.All() {
-		if written++; written > r.n {
-			if later = r.ranks.Append(later[:0], &key.Rank); !bytes.Equal(later, nth) {
-				break
-			}
-		}
-		if out.Write(value); written == r.n {
-			if !r.ties {
-				break
-			}
-			nth = r.ranks.Append(nil, &key.Rank)
-		}
-	}
-	return nil
+	return job.From(in.Source)
 }

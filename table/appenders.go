@@ -190,7 +190,7 @@ func appendBool(dst []byte, p unsafe.Pointer) ([]byte, error) {
 
 func appendString(dst []byte, p unsafe.Pointer) ([]byte, error) {
 	text := *(*string)(p)
-	if mem.IsShortASCII(text) {
+	if mem.HasWindow(text) && mem.IsASCII(mem.Window(text), len(text)) {
 		return mem.AppendString(dst, text), nil
 	}
 	return mem.AppendString(dst, text), checkText(mem.Bytes(text))

@@ -55,7 +55,7 @@ func (in *interner) read(c *column, dst vector[string], bad func(row int, err er
 	}
 	if in.resting > 0 {
 		in.resting--
-		for row := range c.spans {
+		for row := in.copyPlain(c, dst, 0); row < len(c.spans); row = in.copyPlain(c, dst, row+1) {
 			*dst.at(row) = in.make(c, row, bad)
 		}
 		return
@@ -74,6 +74,24 @@ func (in *interner) read(c *column, dst vector[string], bad func(row int, err er
 		}
 		in.clear()
 	}
+}
+
+// copyPlain stores cells from row on, for as long as they are short ASCII with
+// nothing to trim, and fit in the arena's chunk.
+func (in *interner) copyPlain(c *column, dst vector[string], row int) int {
+	text, spans, room, used := c.text, c.spans, in.arena.Room(0), 0
+	for ; row < len(spans) && len(room)-used >= mem.Width; row++ {
+		at, n := spans[row].Start, int(spans[row].End-spans[row].Start)
+		window := (*[mem.Width]byte)(text[at : at+mem.Width])
+		if uint(n-1) >= mem.Width || window[0]-'!' > '~'-'!' || window[n-1]-'!' > '~'-'!' || !c.ascii && !mem.IsASCII(window, n) {
+			break
+		}
+		mem.Move((*[mem.Width]byte)(room[used:]), window)
+		*dst.at(row) = mem.String(room[used : used+n])
+		used += n
+	}
+	in.arena.Use(used)
+	return row
 }
 
 func slotOf(a, b, c, d uint64) uint64 {

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unsafe"
 
+	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/output"
 )
 
@@ -43,6 +44,7 @@ type cellLayout struct {
 	valid  []uintptr // the offsets of the Valid of each Null around it
 	offset uintptr
 	append appender
+	text   bool // it is a string, and is written as it is
 }
 
 func (l *rowLayout) add(t reflect.Type, offset uintptr, path []string, valid []uintptr) {
@@ -52,7 +54,7 @@ func (l *rowLayout) add(t reflect.Type, offset uintptr, path []string, valid []u
 	}
 	appendCell, err := appenderOf(t)
 	if appendCell != nil || err != nil {
-		l.cells = append(l.cells, cellLayout{path, valid, offset, appendCell})
+		l.cells = append(l.cells, cellLayout{path, valid, offset, appendCell, valid == nil && t == reflect.TypeFor[string]()})
 		l.fail(err)
 		return
 	}
@@ -122,7 +124,7 @@ func (s *structWriter[T]) NewEncoder() (output.Encoder[T], error) {
 		return nil, errNoColumns(reflect.TypeFor[T]())
 	}
 	encode, err := s.records.NewEncoder()
-	var record Record
+	record := make(Record, 0, 256)
 	return func(dst []byte, result *T) (_ []byte, err error) {
 		if record, err = s.appendCells(record[:0], unsafe.Pointer(result)); err != nil {
 			return dst, err
@@ -134,6 +136,15 @@ func (s *structWriter[T]) NewEncoder() (output.Encoder[T], error) {
 func (l *rowLayout) appendCells(record []byte, result unsafe.Pointer) (_ []byte, err error) {
 	for i := range l.cells {
 		c, valid := &l.cells[i], true
+		if c.text { // most are short, and then take no call
+			if text := *(*string)(unsafe.Add(result, c.offset)); cap(record)-len(record) > mem.Width && mem.HasWindow(text) {
+				if window := mem.Window(text); mem.IsASCII(window, len(text)) {
+					mem.Move(mem.Spare(record), window)
+					record = append(record[:len(record)+len(text)], Gap)
+					continue
+				}
+			}
+		}
 		for _, offset := range c.valid {
 			valid = valid && *(*bool)(unsafe.Add(result, offset))
 		}

@@ -48,13 +48,10 @@ func Load16(b []byte) (lo, hi uint64) {
 	return Word(&padded, 0), Word(&padded, 1)
 }
 
-// IsShortASCII is a quick test, which may be false of any text.
-func IsShortASCII(s string) bool {
-	if !HasWindow(s) {
-		return false
-	}
-	w, m := Window(s), Mask(len(s))
-	return (Word(w, 0)&Word(m, 0)|Word(w, 1)&Word(m, 1)|Word(w, 2)&Word(m, 2)|Word(w, 3)&Word(m, 3))&0x8080808080808080 == 0
+// IsASCII tests the first n bytes of a window.
+func IsASCII(w *[Width]byte, n int) bool {
+	text, mask := (*[4]uint64)(unsafe.Pointer(w)), (*[4]uint64)(unsafe.Pointer(Mask(n)))
+	return (text[0]&mask[0]|text[1]&mask[1]|text[2]&mask[2]|text[3]&mask[3])&0x8080808080808080 == 0
 }
 
 // Word returns the i'th little-endian word of w.

@@ -21,15 +21,28 @@ func (a *Strings) Make(b []byte) string {
 	if len(b) > maxCarved || len(b) == 0 {
 		return string(b)
 	}
-	if a.free < len(b)+Width {
-		a.chunk, a.free = (*[chunkSize]byte)(hugepage.Make[byte](chunkSize)), chunkSize
-	}
-	room := a.chunk[chunkSize-a.free:]
-	a.free -= len(b)
+	room := a.Room(len(b))
 	if s := String(b); HasWindow(s) {
 		Move((*[Width]byte)(room), Window(s))
 	} else {
 		copy(room, s)
 	}
+	a.Use(len(b))
 	return String(room[:len(b)])
 }
+
+// Room returns the free part of a chunk, which has at least n bytes and then a
+// window. A caller that makes strings there must say how much it did [Strings.Use].
+func (a *Strings) Room(n int) []byte {
+	if a.free < n+Width {
+		a.renew()
+	}
+	return a.chunk[chunkSize-a.free:]
+}
+
+func (a *Strings) renew() {
+	a.chunk, a.free = (*[chunkSize]byte)(hugepage.Make[byte](chunkSize)), chunkSize
+}
+
+// Use takes n bytes from the start of the room.
+func (a *Strings) Use(n int) { a.free -= n }

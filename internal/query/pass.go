@@ -8,12 +8,9 @@ import (
 	"unicode"
 
 	"github.com/reparto/reparto"
-	"github.com/reparto/reparto/decimal"
 	"github.com/reparto/reparto/internal/expr"
 	"github.com/reparto/reparto/internal/mem"
 	"github.com/reparto/reparto/partition"
-	"github.com/reparto/reparto/pattern"
-	"github.com/reparto/reparto/stats"
 	"github.com/reparto/reparto/table"
 )
 
@@ -53,52 +50,6 @@ func Sort(in Input, options Options, flag string, keys []string) (Result, error)
 			return nil
 		},
 	}.From(r.source())), nil
-}
-
-// TopOptions are the flags of top.
-type TopOptions struct {
-	Groups    []string
-	By        string
-	N         int
-	Ascending bool
-}
-
-// A rank is a value of --by. Numbers and dates do not mingle.
-type rank struct {
-	Kind  expr.Kind
-	Value decimal.Decimal
-}
-
-// Top returns the rows of each group that rank highest, and all that tie with them.
-func Top(in Input, options Options, top TopOptions) (Result, error) {
-	r, err := passedRows(in, options)
-	if err != nil {
-		return Result{}, err
-	}
-	groups, err := r.compile(list{flag: "-g", ordered: true}, top.Groups)
-	if err != nil {
-		return Result{}, err
-	}
-	by, err := r.compileOne("--by", top.By)
-	if err != nil {
-		return Result{}, err
-	}
-	type key = pattern.Ranked[expr.Key, rank]
-	return r.result(pattern.TopWithTies(top.N, keyed(r, func(c *cursor, emit func(key, table.Record)) {
-		value := c.Scalar(by)
-		if value.Kind == expr.Missing {
-			if c.Err() == nil {
-				c.task.Count(stats.Skipped+"rows with no value for --by", 1)
-			}
-			return
-		}
-		if top.Ascending {
-			value.Number = value.Number.Neg()
-		}
-		if group, record := c.key(groups).Short(), c.record(); c.Err() == nil {
-			emit(key{Group: group, Rank: rank{value.Kind, value.Number}}, record)
-		}
-	}))), nil
 }
 
 func (r *rows) compileOne(flag, text string) (*expr.Expr, error) {

@@ -53,7 +53,7 @@ func (c *Collector) Add() bool {
 
 // Flush files the pending values, and seals the table if it is full.
 func (c *Collector) Flush() error {
-	return c.flush(c.take())
+	return c.flush(c.Take())
 }
 
 // AddAll takes pairs whose keys are encoded, when none are pending.
@@ -119,7 +119,7 @@ func (c *Collector) file(keys []string) {
 
 // Seal moves all that was added to the store.
 func (c *Collector) Seal() error {
-	c.file(c.take())
+	c.file(c.Take())
 	if n := len(c.pile.items); n > 0 {
 		c.piles = c.pile.seal(&c.writer, &c.store.config) < n/2
 		return c.store.add(c.writer.finish(), *c.rank)

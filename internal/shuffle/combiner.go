@@ -50,7 +50,7 @@ func (c *Combiner[K, V]) Add(keys []K, values []V) error {
 }
 
 // AddEncoded takes the values of the keys in the Batch.
-func (c *Combiner[K, V]) AddEncoded(values []V) error { return c.addViews(c.take(), values) }
+func (c *Combiner[K, V]) AddEncoded(values []V) error { return c.addViews(c.Take(), values) }
 
 func (c *Combiner[K, V]) addViews(keys []string, values []V) error {
 	if c.outbox != nil {

@@ -16,11 +16,11 @@ func NewIndex[V any]() *Index[V] {
 	return x
 }
 
-// Find takes the keys of a batch, and returns their values, which are zero at
-// first. The pointers are valid until the next call.
-func (x *Index[V]) Find(b *Batch) []*V {
-	x.makeRoom(b.pending)
-	entries := x.resolve(b.take())
+// Find returns the values of up to BatchLen keys, which are zero at first.
+// The pointers are valid until the next call.
+func (x *Index[V]) Find(keys []string) []*V {
+	x.makeRoom(len(keys))
+	entries := x.resolve(keys)
 	for i, e := range entries {
 		x.found[uint8(i)] = &e.value
 	}

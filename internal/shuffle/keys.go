@@ -35,8 +35,8 @@ func (b *Batch) EndKey() bool {
 	return b.pending == BatchLen || len(b.Keys) > batchBytes
 }
 
-// take empties the batch. The keys are valid until the next is appended.
-func (b *Batch) take() []string {
+// Take empties the batch. The keys are valid until the next is appended.
+func (b *Batch) Take() []string {
 	all, start, views := mem.String(b.Keys), 0, b.views[:b.pending]
 	for i, end := range b.ends[:len(views)] {
 		views[i], start = all[start:end], end
@@ -55,7 +55,7 @@ func Encode[K any](b *Batch, as *codec.Codec[K], keys []K) []string {
 		b.Keys = as.Append(b.Keys, &keys[i])
 		b.EndKey()
 	}
-	return b.take()
+	return b.Take()
 }
 
 // A probe is a key in the form that an entry would hold it.

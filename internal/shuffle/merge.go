@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
 
@@ -13,20 +14,23 @@ type Merger struct {
 	// The current entry, valid until Next is called again.
 	Key, Values []byte
 	Weight      int64
-	seal        uint32
+	// Lasting says that its bytes stay as they are for good.
+	Lasting bool
+	seal    uint32
 
 	store   *Store
 	ranks   []int64
 	cursors []cursor // the last stands for the end of the range
 	losers  []player // a tournament: node i's children are 2i and 2i+1
 	winner  player
+	shared  []byte // how all keys of the range start, if that is worth skipping
 	started bool
 	frame   []byte
 	err     error
 }
 
-// A player is a cursor with the start of its key, which settles most matches:
-// 15 bytes, big-endian, and a length that stops at 16.
+// A player is a cursor with the start of its key after what all share, which
+// settles most matches: 15 bytes, big-endian, and a length that stops at 16.
 type player struct {
 	hi, lo uint64
 	cursor uint64
@@ -60,6 +64,12 @@ func (m *Merger) open(runs []*run, r Range) {
 	}
 	cursors[n].key, cursors[n].seal = r.To.Group, 0
 	m.cursors, m.started = cursors[:n+1], false
+	m.shared = nil
+	if from, to := r.From.Group, r.To.Group; r.From.Set && r.To.Set && len(to) > wholeKey && m.store.config.Order.Custom == nil {
+		for i := 0; i < min(len(from), len(to)) && from[i] == to[i]; i++ {
+			m.shared = to[:i+1]
+		}
+	}
 	m.losers = slices.Grow(m.losers[:0], n+1)[:n+1]
 	m.winner = m.play(1, r.To.Set)
 }
@@ -85,6 +95,11 @@ func (m *Merger) enter(cursor uint64, hasKey bool) player {
 		return player{0, wholeKey + 1, cursor}
 	}
 	key := m.cursors[cursor].key
+	if len(m.shared) > 0 {
+		if key, hasKey = bytes.CutPrefix(key, m.shared); !hasKey { // it is past the range
+			return player{exhausted, exhausted, cursor}
+		}
+	}
 	first, second := mem.Load16(key)
 	return player{bits.ReverseBytes64(first), bits.ReverseBytes64(second)&^0xFF | uint64(min(len(key), wholeKey+1)), cursor}
 }
@@ -114,7 +129,7 @@ func (m *Merger) Next() bool {
 	m.started = m.winner.lo != exhausted && int(m.winner.cursor) != len(m.cursors)-1 && m.err == nil
 	if m.started {
 		c := &m.cursors[m.winner.cursor]
-		m.Key, m.Values, m.Weight, m.seal = c.key, c.values, c.weight, c.seal
+		m.Key, m.Values, m.Weight, m.Lasting, m.seal = c.key, c.values, c.weight, !c.run.spilled, c.seal
 	}
 	return m.started
 }
@@ -124,17 +139,22 @@ func (m *Merger) replay() {
 	w := m.enter(m.winner.cursor, m.cursors[m.winner.cursor].advance(m))
 	losers := m.losers
 	for node := (uint64(len(losers)) + w.cursor) / 2; node > 0; node /= 2 {
-		l := &losers[node]
-		// Who wins is a coin toss, so the two swap by mask and not by branch.
-		_, borrow := bits.Sub64(l.lo, w.lo, 0)
-		_, borrow = bits.Sub64(l.hi, w.hi, borrow)
-		hi, lo := l.hi^w.hi, l.lo^w.lo
-		if hi|lo == 0 && m.winsTie(*l, w) {
-			borrow = 1
+		// This loop makes no call, so that it runs in registers.
+		for ; node > 0; node /= 2 {
+			l := &losers[node]
+			if (l.hi^w.hi)|(l.lo^w.lo) == 0 {
+				break
+			}
+			// Who wins is a coin toss, so the two swap by mask and not by branch.
+			_, borrow := bits.Sub64(l.lo, w.lo, 0)
+			_, borrow = bits.Sub64(l.hi, w.hi, borrow)
+			hi, lo, cursor := (l.hi^w.hi)&-borrow, (l.lo^w.lo)&-borrow, (l.cursor^w.cursor)&-borrow
+			l.hi, l.lo, l.cursor = l.hi^hi, l.lo^lo, l.cursor^cursor
+			w.hi, w.lo, w.cursor = w.hi^hi, w.lo^lo, w.cursor^cursor
 		}
-		hi, lo, cursor := hi&-borrow, lo&-borrow, (l.cursor^w.cursor)&-borrow
-		l.hi, l.lo, l.cursor = l.hi^hi, l.lo^lo, l.cursor^cursor
-		w.hi, w.lo, w.cursor = w.hi^hi, w.lo^lo, w.cursor^cursor
+		if l := &losers[node]; node > 0 && m.winsTie(*l, w) {
+			l.cursor, w.cursor = w.cursor, l.cursor
+		}
 	}
 	m.winner = w
 }

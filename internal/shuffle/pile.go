@@ -12,14 +12,16 @@ import (
 // A pile holds pairs as they come. Where keys seldom repeat, a table saves no
 // sorting, and scatters each pair over several cache lines.
 type pile struct {
-	pairs  []byte // each is two lengths of four bytes, a key and a value
-	items  []item // their ids are offsets in pairs
-	sorter sorter
-	starts [BatchLen]*[pairWindow]byte
+	pairs   []byte // each is two lengths of four bytes, a key and a value
+	items   []item // their ids are offsets in pairs
+	sorter  sorter
+	windows [BatchLen]*[pairWindow]byte
 }
 
-// pairWindow is how much of a pair is fetched ahead: two cache lines.
-const pairWindow = 65
+const (
+	pairWindow  = 65  // two cache lines
+	mostFetched = 256 // the processor fetches the rest of a longer pair by itself
+)
 
 func (p *pile) add(key string, value []byte, config *Config) {
 	pairs, at := hugepage.Grow(p.pairs, 8+len(key)+len(value)+pairWindow), len(p.pairs)
@@ -38,6 +40,22 @@ func (p *pile) size() int64 {
 	return 2 * int64(len(p.pairs)+len(p.items)*int(unsafe.Sizeof(item{})))
 }
 
+// prefetch takes each pair to be of the mean length, and a wide move to read a little past that.
+func (p *pile) prefetch(batch []item) {
+	length := min(len(p.pairs)/len(p.items)+mem.Width/2, mostFetched)
+	for from := max(length-pairWindow, 0); ; from = max(from-2*(pairWindow-1), 0) {
+		for i, it := range batch {
+			at := min(int(it.id)+from, len(p.pairs))
+			p.windows[i] = (*[pairWindow]byte)(p.pairs[at : at+pairWindow])
+		}
+		if from == 0 {
+			prefetch.Each(p.windows[:len(batch)])
+			return
+		}
+		prefetch.Some(p.windows[:len(batch)])
+	}
+}
+
 // seal writes the pairs in run order, and empties the pile.
 // From a sample, it estimates how many had the key of the one before.
 func (p *pile) seal(w *runWriter, config *Config) (repeats int) {
@@ -48,10 +66,7 @@ func (p *pile) seal(w *runWriter, config *Config) (repeats int) {
 	}
 	var last []byte
 	p.sorter.sort(p.items, config, w, func(batch []item) {
-		for i, it := range batch {
-			p.starts[i] = (*[pairWindow]byte)(p.pairs[it.id : it.id+pairWindow])
-		}
-		prefetch.Each(p.starts[:len(batch)])
+		p.prefetch(batch)
 		if first, _ := p.pair(batch[0].id); string(first) == string(last) {
 			repeats += len(batch)
 		}

@@ -57,7 +57,7 @@ func (c *Combiner[K, V]) recall(keys []K) []*entry[V] {
 		c.Keys = c.keys.Append(c.Keys, &keys[m.key])
 		c.EndKey()
 	}
-	for n, e := range c.resolve(c.take()) {
+	for n, e := range c.resolve(c.Take()) {
 		m := missed[n]
 		r.found[m.key], r.slots[m.slot] = e, remembered[K, V]{keys[m.key], e}
 	}
