@@ -1,6 +1,7 @@
 package agg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -22,8 +23,9 @@ type Quantiles struct {
 	scaled []int64
 	scale  int
 	room   int
-	// Otherwise they are all in others.
+	// Those that did not are in others.
 	others     *held.List[decimal.Decimal]
+	moving     []decimal.Decimal
 	overflowed bool
 	err        error
 }
@@ -50,29 +52,38 @@ func (q *Quantiles) Count() int64 { return q.count }
 func (q *Quantiles) Add(x decimal.Decimal) {
 	q.count++
 	digits, scale, small := x.Parts()
-	if small && !q.overflowed && len(q.scaled) < q.room {
-		if scale != q.scale {
-			digits, small = q.align(x, scale)
-		}
-		if small {
-			if len(q.scaled) == cap(q.scaled) {
-				q.scaled = hugepage.Grow(q.scaled, 64)
-			}
-			q.scaled = append(q.scaled, digits)
-			return
-		}
+	if small && scale != q.scale {
+		digits, small = q.align(x, scale)
 	}
-	for _, digits := range q.scaled {
-		q.hold(decimal.New(digits, q.scale))
+	if !small {
+		q.holdScaled()
+		q.err = cmp.Or(q.err, q.others.Add(x))
+		return
 	}
-	q.scaled, q.overflowed = q.scaled[:0], true
-	q.hold(x)
+	if len(q.scaled) == cap(q.scaled) || len(q.scaled) == q.room {
+		q.makeRoom()
+	}
+	q.scaled = append(q.scaled, digits)
 }
 
-func (q *Quantiles) hold(x decimal.Decimal) {
-	if q.err == nil {
-		q.err = q.others.Add(x)
+func (q *Quantiles) makeRoom() {
+	if len(q.scaled) < q.room {
+		q.scaled = hugepage.Grow(q.scaled, 64)
+	} else {
+		q.holdScaled()
 	}
+}
+
+// holdScaled moves the scaled numbers to the others.
+func (q *Quantiles) holdScaled() {
+	for chunk := range slices.Chunk(q.scaled, 64) {
+		q.moving = q.moving[:0]
+		for _, digits := range chunk {
+			q.moving = append(q.moving, decimal.New(digits, q.scale))
+		}
+		q.err = cmp.Or(q.err, q.others.AddAll(q.moving))
+	}
+	q.scaled, q.overflowed = q.scaled[:0], true
 }
 
 // align returns the digits of x at the common scale, which it raises if need be.
@@ -116,10 +127,14 @@ func (q *Quantiles) At(fraction decimal.Decimal) (decimal.Decimal, error) {
 // neighbours returns the number of a rank, and if asked the one after it.
 func (q *Quantiles) neighbours(rank int64, both bool) (low, high decimal.Decimal, err error) {
 	if q.overflowed {
-		if low, err = selectHeld(q.others, rank, q.room/2); both && err == nil {
-			high, err = selectHeld(q.others, rank+1, q.room/2)
+		if q.holdScaled(); q.err != nil {
+			return low, high, q.err
 		}
-		return low, high, err
+		low, next, err := selectHeld(q.others, rank, q.room/2)
+		if both && !next.Valid && err == nil {
+			next.Value, _, err = selectHeld(q.others, rank+1, q.room/2)
+		}
+		return low, next.Value, err
 	}
 	if selectInPlace(q.scaled, int(rank)); both {
 		high = decimal.New(slices.Min(q.scaled[rank+1:]), q.scale)

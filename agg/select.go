@@ -51,39 +51,52 @@ type window struct{ low, high codec.Null[decimal.Decimal] }
 
 // A survey is what one pass learns of the numbers around a window.
 type survey struct {
+	window
 	below, atLow, inside, atHigh int64
 	sample                       []decimal.Decimal // of those inside
+	sampleSize                   int
+	// Of the numbers inside, one in gap joins the sample, and the next is at due.
+	gap, due int64
 }
 
-// selectHeld finds the number of a rank in a few passes. Each samples a window,
-// and the next looks only near where that sample puts the rank.
-func selectHeld(numbers *held.List[decimal.Decimal], rank int64, sampleSize int) (decimal.Decimal, error) {
-	sampleSize = min(max(sampleSize, minSample), maxSample)
+// selectHeld finds the number of a rank in a few passes, and usually the next one
+// too. Each pass samples a window, and the next looks only near where that sample
+// puts the rank.
+func selectHeld(numbers *held.List[decimal.Decimal], rank int64, sampleSize int) (number decimal.Decimal, next codec.Null[decimal.Decimal], err error) {
 	var known, trial window
 	for {
-		s, err := surveyOf(numbers, trial, sampleSize)
-		if err != nil {
-			return decimal.Decimal{}, err
+		s := survey{window: trial, sampleSize: min(max(sampleSize, minSample), maxSample), gap: 1}
+		if err := numbers.Each(s.add); err != nil {
+			return number, next, err
 		}
-		switch within := rank - s.below - s.atLow; {
+		slices.SortFunc(s.sample, decimal.Decimal.Cmp)
+		switch found := s.at(rank); {
+		case found.Valid:
+			return found.Value, s.at(rank + 1), nil
 		case rank < s.below:
 			known.high = trial.low
 			trial = known
-		case within < 0:
-			return trial.low.Value, nil
-		case within >= s.inside+s.atHigh:
+		case rank >= s.below+s.atLow+s.inside+s.atHigh:
 			known.low = trial.high
 			trial = known
-		case within >= s.inside:
-			return trial.high.Value, nil
 		default:
-			slices.SortFunc(s.sample, decimal.Decimal.Cmp)
-			if s.inside == int64(len(s.sample)) {
-				return s.sample[within], nil
-			}
-			known, trial = trial, trial.around(s.sample, float64(within)/float64(s.inside))
+			known, trial = trial, trial.around(s.sample, float64(rank-s.below-s.atLow)/float64(s.inside))
 		}
 	}
+}
+
+// at returns the number of a rank, if the survey shows it.
+func (s *survey) at(rank int64) (number codec.Null[decimal.Decimal]) {
+	switch within := rank - s.below - s.atLow; {
+	case rank < s.below || within >= s.inside+s.atHigh:
+	case within < 0:
+		return s.low
+	case within >= s.inside:
+		return s.high
+	case s.inside == int64(len(s.sample)):
+		return codec.Some(s.sample[within])
+	}
+	return number
 }
 
 // around narrows a window to four standard errors on each side of a fraction of its sample.
@@ -98,30 +111,36 @@ func (w window) around(sample []decimal.Decimal, fraction float64) window {
 	return w
 }
 
-func surveyOf(numbers *held.List[decimal.Decimal], w window, sampleSize int) (s survey, err error) {
-	err = numbers.Each(func(x decimal.Decimal) error {
+func (s *survey) add(numbers []decimal.Decimal) error { //nolint:unparam // the signature is Each's
+	for _, x := range numbers {
 		fromLow, fromHigh := 1, -1
-		if w.low.Valid {
-			fromLow = x.Cmp(w.low.Value)
+		if s.low.Valid {
+			fromLow = x.Cmp(s.low.Value)
 		}
-		if w.high.Valid {
-			fromHigh = x.Cmp(w.high.Value)
+		if s.high.Valid {
+			fromHigh = x.Cmp(s.high.Value)
 		}
-		switch {
-		case fromLow < 0:
-			s.below++
+		// Below or above is a coin toss, so neither has a branch of its own.
+		switch s.below -= int64(fromLow >> 1); {
+		case fromLow|-fromHigh < 0:
 		case fromLow == 0:
 			s.atLow++
 		case fromHigh == 0:
 			s.atHigh++
-		case fromHigh < 0:
-			if s.inside++; len(s.sample) < sampleSize {
-				s.sample = append(s.sample, x)
-			} else if i := rand.Int64N(s.inside); i < int64(sampleSize) {
-				s.sample[i] = x
+		default:
+			if s.inside++; s.inside > s.due {
+				s.keep(x)
 			}
 		}
-		return nil
-	})
-	return s, err
+	}
+	return nil
+}
+
+// keep adds to the sample. The gaps are random, so that no rhythm of the numbers biases it.
+func (s *survey) keep(x decimal.Decimal) {
+	if len(s.sample) == s.sampleSize {
+		rand.Shuffle(len(s.sample), func(i, j int) { s.sample[i], s.sample[j] = s.sample[j], s.sample[i] })
+		s.sample, s.gap = s.sample[:s.sampleSize/2], 2*s.gap
+	}
+	s.sample, s.due = append(s.sample, x), s.inside+rand.Int64N(2*s.gap-1)
 }

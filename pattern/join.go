@@ -137,9 +137,12 @@ type joiner[K, L, R any] struct {
 func (j *joiner[K, L, R]) reduce(group *reparto.Group[sidedKey[K], either[L, R]]) (err error) {
 	defer func() { err = cmp.Or(err, j.rights.Clear()) }()
 	row := Joined[K, L, R]{Key: group.Key().Key}
-	withRight := func(right R) error {
-		row.Right = codec.Some(right)
-		return j.write(row)
+	withRight := func(rights []R) (err error) {
+		for i := 0; i < len(rights) && err == nil; i++ {
+			row.Right = codec.Some(rights[i])
+			err = j.write(row)
+		}
+		return err
 	}
 	missing := j.missing(row.Key)
 	holds := j.kind.keepsRight() || j.kind != Anti && !missing

@@ -16,7 +16,7 @@ type List[V any] struct {
 	task    *reparto.Task
 	codec   *codec.Codec[V]
 	decoder *codec.Decoder[V]
-	value   V
+	values  []V // room for those that are decoded together
 	limit   int
 
 	file    *os.File
@@ -26,6 +26,8 @@ type List[V any] struct {
 	last      []byte // the values after those in the file
 	lastCount int
 }
+
+const batchLen = 64
 
 type chunk struct{ size, count int }
 
@@ -37,8 +39,23 @@ func New[V any](task *reparto.Task, values *codec.Codec[V], memory int64) *List[
 }
 
 // Add appends a value.
-func (h *List[V]) Add(value V) (err error) {
+func (h *List[V]) Add(value V) error {
 	h.last, h.lastCount = h.codec.Append(h.last, &value), h.lastCount+1
+	return h.spillIfFull()
+}
+
+// AddAll is quicker than calling Add for each value.
+func (h *List[V]) AddAll(values []V) (err error) {
+	var ends [batchLen]uint32
+	for n := 0; len(values) > 0 && err == nil; values = values[n:] {
+		h.last, n = h.codec.AppendEach(h.last, values[:min(len(values), batchLen)], ends[:], h.limit)
+		h.lastCount += n
+		err = h.spillIfFull()
+	}
+	return err
+}
+
+func (h *List[V]) spillIfFull() (err error) {
 	if len(h.last) < h.limit {
 		return nil
 	}
@@ -53,8 +70,8 @@ func (h *List[V]) Add(value V) (err error) {
 	return err
 }
 
-// Each yields the values in order.
-func (h *List[V]) Each(yield func(V) error) error {
+// Each yields the values in order, a few at a time.
+func (h *List[V]) Each(yield func([]V) error) error {
 	var offset int64
 	for _, c := range h.spilled {
 		h.read = slices.Grow(h.read[:0], c.size)[:c.size]
@@ -70,13 +87,14 @@ func (h *List[V]) Each(yield func(V) error) error {
 	return h.decode(h.last, h.lastCount, yield)
 }
 
-func (h *List[V]) decode(data []byte, count int, yield func(V) error) error {
-	for range count {
-		n, err := h.decoder.Decode(data, &h.value)
+func (h *List[V]) decode(data []byte, count int, yield func([]V) error) error {
+	for ; count > 0; count -= len(h.values) {
+		h.values = slices.Grow(h.values[:0], min(count, batchLen))[:min(count, batchLen)]
+		n, err := h.decoder.DecodeEach(data, h.values)
 		if err != nil {
 			return fmt.Errorf("a value does not decode from what its codec wrote: %w", err)
 		}
-		if err := yield(h.value); err != nil {
+		if err := yield(h.values); err != nil {
 			return err
 		}
 		data = data[n:]
