@@ -139,7 +139,9 @@ func (s *survey) add(numbers []decimal.Decimal) error { //nolint:unparam // the 
 // keep adds to the sample. The gaps are random, so that no rhythm of the numbers biases it.
 func (s *survey) keep(x decimal.Decimal) {
 	if len(s.sample) == s.sampleSize {
-		rand.Shuffle(len(s.sample), func(i, j int) { s.sample[i], s.sample[j] = s.sample[j], s.sample[i] })
+		for i := range s.sampleSize / 2 {
+			s.sample[i] = s.sample[2*i+rand.IntN(2)]
+		}
 		s.sample, s.gap = s.sample[:s.sampleSize/2], 2*s.gap
 	}
 	s.sample, s.due = append(s.sample, x), s.inside+rand.Int64N(2*s.gap-1)

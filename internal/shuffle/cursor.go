@@ -29,7 +29,7 @@ func (c *cursor) seek(m *Merger, r *run, from Bound) bool {
 		return c.advance(m)
 	}
 	order := m.store.config.Order
-	if i := sort.Search(len(r.marks), func(i int) bool { return order.Compare(r.marks[i].key, from.Group) >= 0 }); i > 0 {
+	if i := sort.Search(len(r.marks), func(i int) bool { return order.Compare(r.markKey(i), from.Group) >= 0 }); i > 0 {
 		c.next = r.marks[i-1].block
 	}
 	for c.advance(m) {
@@ -68,19 +68,18 @@ func (c *cursor) advance(m *Merger) bool {
 }
 
 func (c *cursor) load(m *Merger) bool {
-	if c.next == len(c.run.blocks) || m.err != nil {
+	if c.next == c.run.blockCount() || m.err != nil {
 		return false
 	}
 	if m.err = m.store.ctx.Err(); m.err != nil {
 		return false
 	}
-	b := c.run.blocks[c.next]
 	c.next++
 	if !c.run.spilled {
-		c.rest = b.data
+		c.rest = c.run.blocks[c.next-1]
 		return true
 	}
-	if m.frame, m.err = m.store.file.read(m.frame, b); m.err != nil {
+	if m.frame, m.err = m.store.file.read(m.frame, c.run.frames[c.next-1]); m.err != nil {
 		return false
 	}
 	if c.buffer == nil {

@@ -35,21 +35,27 @@ func (s *Store) Cut(whole Range, size int64) []Range {
 		return []Range{whole}
 	}
 	order := s.config.Order
-	var marks []weighted
+	runs := s.runs[whole.Partition]
 	var seeking int64
-	for _, r := range s.runs[whole.Partition] {
+	for _, r := range runs {
 		seeking += min(r.size, blockSize)
+	}
+	// Each piece starts by searching a block of every run, which must not dominate.
+	size = max(size, 6*seeking)
+	var marks []weighted
+	for _, r := range runs {
 		var before int64
-		for _, m := range r.marks {
-			group := order.Group(m.key)
+		for i, m := range r.marks {
+			if m.before-before < size/int64(3*len(runs)) { // so many would be more than the cuts need
+				continue
+			}
+			group := order.Group(r.markKey(i))
 			if (!whole.From.Set || order.Compare(group, whole.From.Group) > 0) && (!whole.To.Set || order.Compare(group, whole.To.Group) < 0) {
 				marks = append(marks, weighted{group, m.before - before})
 			}
 			before = m.before
 		}
 	}
-	// Each piece starts by searching a block of every run, which must not dominate.
-	size = max(size, 3*seeking)
 	slices.SortFunc(marks, func(a, b weighted) int { return order.Compare(a.group, b.group) })
 	var pieces []Range
 	var sum int64

@@ -1,7 +1,6 @@
 package shuffle
 
 import (
-	"bytes"
 	"encoding/binary"
 
 	"github.com/reparto/reparto/internal/hugepage"
@@ -9,7 +8,7 @@ import (
 )
 
 const (
-	blockSize    = 32 << 10
+	blockSize    = 15 << 10 // S2 is quickest below 16 KiB
 	maxHeaderLen = 5 + 5 + 10 + 5
 	slack        = 32  // bytes after a slab's last entry that wide moves may touch
 	markShare    = 64  // a run's marks are at most this fraction of its size
@@ -24,24 +23,36 @@ const (
 type run struct {
 	partition int
 	seal      uint32
-	blocks    []block
-	marks     []mark
 	size      int64 // before compression
 	spilled   bool
+	blocks    [][]byte // of whole entries, unless it is spilled
+	// The index of a spilled run grows with the input, so it is small and has no pointers.
+	frames   []extent
+	written  int // how many of them are in the file
+	marks    []mark
+	markKeys []byte
 }
 
-// A block is whole entries, in memory or as a frame in the spill file.
-type block struct {
-	data     []byte
-	offset   int64
-	frameLen int
+// An extent is where a block's frame lies in the spill file.
+type extent struct {
+	offset int64
+	length int
 }
 
 // A mark is the first key of a block, by which a merge finds where to start.
 type mark struct {
-	key    []byte
+	keyEnd int // in markKeys
 	block  int
 	before int64 // the size of the run up to here
+}
+
+func (r *run) blockCount() int { return len(r.blocks) + len(r.frames) }
+
+func (r *run) markKey(i int) []byte {
+	if i == 0 {
+		return r.markKeys[:r.marks[0].keyEnd]
+	}
+	return r.markKeys[r.marks[i-1].keyEnd:r.marks[i].keyEnd]
 }
 
 // A runWriter builds runs from entries that come in order.
@@ -51,14 +62,13 @@ type runWriter struct {
 	slab      []byte // shared by many blocks, to spare the allocator
 	start     int    // of the open block in slab
 	slabLimit int
-	// spill, if set, takes each block out of memory.
-	spill func(data []byte) block
+	spiller   *spiller // if set, it takes each block out of memory
 }
 
 func (w *runWriter) setPartition(partition int) {
 	if w.current == nil || w.current.partition != partition {
 		w.endBlock()
-		w.current = &run{partition: partition, spilled: w.spill != nil}
+		w.current = &run{partition: partition, spilled: w.spiller != nil}
 		w.runs = append(w.runs, w.current)
 	}
 }
@@ -116,7 +126,8 @@ func (r *run) mark(key []byte) {
 		since -= r.marks[n-1].before
 	}
 	if since > 0 && since >= markShare*int64(len(key)) {
-		r.marks = append(r.marks, mark{bytes.Clone(key), len(r.blocks), r.size})
+		r.markKeys = append(r.markKeys, key...)
+		r.marks = append(r.marks, mark{len(r.markKeys), r.blockCount(), r.size})
 	}
 }
 
@@ -127,11 +138,11 @@ func (w *runWriter) endBlock() {
 	}
 	r := w.current
 	r.size += int64(len(data))
-	if w.spill != nil {
-		r.blocks = append(r.blocks, w.spill(data))
+	if w.spiller != nil {
+		w.spiller.add(r, data)
 		w.slab = w.slab[:0]
 	} else {
-		r.blocks = append(r.blocks, block{data: data})
+		r.blocks = append(r.blocks, data)
 	}
 	w.start = len(w.slab)
 }

@@ -18,23 +18,54 @@ type spillFile struct {
 	size   atomic.Int64
 }
 
-func (f *spillFile) write(frame []byte) (block, error) {
+// write returns the offset of the frames.
+func (f *spillFile) write(frames []byte) (int64, error) {
 	f.once.Do(func() { f.file, f.err = f.create() })
 	err := f.err
-	offset := f.size.Add(int64(len(frame))) - int64(len(frame))
+	offset := f.size.Add(int64(len(frames))) - int64(len(frames))
 	if err == nil {
-		_, err = f.file.WriteAt(frame, offset)
+		_, err = f.file.WriteAt(frames, offset)
 	}
 	if err != nil {
-		return block{}, fmt.Errorf("spilling to disk: %w; choose another folder with --tmp, or raise --memory", err)
+		return 0, fmt.Errorf("spilling to disk: %w; choose another folder with --tmp, or raise --memory", err)
 	}
-	return block{offset: offset, frameLen: len(frame)}, nil
+	return offset, nil
 }
 
-// read loads b's frame into the memory of frame.
-func (f *spillFile) read(frame []byte, b block) ([]byte, error) {
-	frame = slices.Grow(frame[:0], b.frameLen)[:b.frameLen]
-	if n, err := f.file.ReadAt(frame, b.offset); n < len(frame) {
+// A spiller writes many blocks at a time, which the system takes much more quickly.
+type spiller struct {
+	file    *spillFile
+	limit   int
+	frames  []byte
+	waiting []*run // the run of each frame
+	err     error
+}
+
+// add appends a block to a run. Its offset is right once flush has been called.
+func (s *spiller) add(r *run, data []byte) {
+	start := len(s.frames)
+	s.frames, s.waiting = AppendFrame(s.frames, data), append(s.waiting, r)
+	if r.frames = append(r.frames, extent{int64(start), len(s.frames) - start}); len(s.frames) >= s.limit {
+		s.flush()
+	}
+}
+
+func (s *spiller) flush() {
+	var offset int64
+	if len(s.frames) > 0 && s.err == nil {
+		offset, s.err = s.file.write(s.frames)
+	}
+	for _, r := range s.waiting {
+		r.frames[r.written].offset += offset
+		r.written++
+	}
+	s.frames, s.waiting = s.frames[:0], s.waiting[:0]
+}
+
+// read loads a frame into the memory of another.
+func (f *spillFile) read(frame []byte, at extent) ([]byte, error) {
+	frame = slices.Grow(frame[:0], at.length)[:at.length]
+	if n, err := f.file.ReadAt(frame, at.offset); n < len(frame) {
 		return nil, fmt.Errorf("reading back spilled data: %w", err)
 	}
 	return frame, nil
@@ -49,32 +80,25 @@ func (f *spillFile) close() error {
 
 // spill merges runs into one spilled run for each of their partitions.
 func (s *Store) spill(runs []*run, ranks []int64) ([]*run, error) {
-	var frame []byte
-	var err error
-	w := runWriter{slabLimit: 4 * blockSize}
-	w.spill = func(data []byte) (b block) {
-		if err == nil {
-			frame = AppendFrame(frame[:0], data)
-			b, err = s.file.write(frame)
-		}
-		return b
-	}
+	to := &spiller{file: &s.file, limit: int(min(s.config.MergeMemory/8, 512<<10))}
+	w := runWriter{slabLimit: 4 * blockSize, spiller: to}
 	slices.SortFunc(runs, func(a, b *run) int { return cmp.Compare(a.partition, b.partition) })
 	m := Merger{store: s, ranks: ranks}
-	for len(runs) > 0 && err == nil {
+	for len(runs) > 0 && to.err == nil {
 		n := 1
 		for n < len(runs) && runs[n].partition == runs[0].partition {
 			n++
 		}
 		w.setPartition(runs[0].partition)
 		m.open(runs[:n], Range{})
-		for err == nil && m.Next() {
+		for to.err == nil && m.Next() {
 			w.add(m.Key, m.Values, m.Weight, m.seal)
 		}
-		err, runs = cmp.Or(err, m.Err()), runs[n:]
+		to.err, runs = cmp.Or(to.err, m.Err()), runs[n:]
 	}
 	merged := w.finish()
-	return merged, err
+	to.flush()
+	return merged, to.err
 }
 
 // Finish ends the adding of runs. It returns the seals and merges to be done before a
