@@ -421,3 +421,38 @@ func TestAHugeGroupStreamsInOrderAndMayBeLeftEarly(t *testing.T) {
 	same(t, got, []int{10, 300_000})
 	same(t, run.Stages[0].Reducers[0].Records, 600_000)
 }
+
+func TestStringsOfAGroupMayBeKept(t *testing.T) {
+	type key struct {
+		Plain, Escaped string
+		Reversed       string `key:"desc"`
+	}
+	pairOf := func(line string) reparto.Pair[key, string] {
+		return reparto.Pair[key, string]{Key: key{line[:1], "\x00"[:len(line)%2] + line, line}, Value: "v" + line}
+	}
+	for _, groupBy := range [][]string{nil, {"Plain"}} {
+		job := reparto.Job[string, key, string, int]{
+			Map: func(line string, out *reparto.Emitter[key, string]) error {
+				out.Emit(pairOf(line).Key, pairOf(line).Value)
+				return nil
+			},
+			GroupBy: groupBy,
+			SetupReduce: func(out *reparto.Output[int]) (func(*reparto.Group[key, string]) error, error) {
+				var kept []reparto.Pair[key, string]
+				out.Cleanup(func() error {
+					out.Write(len(slices.DeleteFunc(kept, func(p reparto.Pair[key, string]) bool { return p != pairOf(p.Value[1:]) })))
+					return nil
+				})
+				return func(g *reparto.Group[key, string]) error {
+					for k, v := range g.All() {
+						kept = append(kept, reparto.Pair[key, string]{Key: k, Value: v})
+					}
+					return nil
+				}, nil
+			},
+		}
+		for _, memory := range []int64{0, 1 << 20} {
+			same(t, collect(t, job.From(lines.Read(numbered(t, 60_000))), &reparto.Options{Memory: memory}), []int{60_000})
+		}
+	}
+}

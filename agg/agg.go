@@ -4,7 +4,7 @@
 //	Combine: agg.Sum,
 //	Combine: (*agg.Mean).Merge,
 //
-// [Quantiles] is for Reduce, and [Numbers] brings it its numbers. Integers add up by [reparto.Add].
+// [Quantiles] is for Reduce. Integers add up by [reparto.Add].
 package agg
 
 import (

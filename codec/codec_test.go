@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/reparto/reparto/codec"
+	"github.com/reparto/reparto/decimal"
 )
 
 func key[T any](v T) []byte   { return must(codec.ForKey[T]()).Append(nil, &v) }
@@ -338,6 +339,29 @@ func TestAVariableOnAStackThatMoves(t *testing.T) {
 		go func() { result <- below(depth) }()
 		if got := <-result; got != 77 {
 			t.Fatalf("at depth %d the value is %d", depth, got)
+		}
+	}
+}
+
+func TestASeriesOfDecimals(t *testing.T) {
+	type amount struct {
+		Kind   uint8
+		Number decimal.Decimal
+	}
+	var want []amount
+	for _, digits := range []int64{0, 1, 1<<26 - 1, 1 << 26, 1<<32 + 5, math.MaxInt64} {
+		for _, scale := range []int{-3, 0, 18, 30} {
+			want = append(want, amount{30, decimal.New(digits, scale)}, amount{31, decimal.New(^digits, scale)})
+		}
+	}
+	c, got := must(codec.ForValue[amount]()), make([]amount, len(want))
+	encoded, _ := c.AppendEach(nil, want, make([]uint32, len(want)), math.MaxInt)
+	if n := must(c.NewDecoder().DecodeEach(encoded, got)); n != len(encoded) || fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("%d of %d bytes gave %v, want %v", n, len(encoded), got, want)
+	}
+	for n := range encoded {
+		if _, err := c.NewDecoder().DecodeEach(encoded[:n], got); err == nil {
+			t.Fatalf("the first %d bytes were enough", n)
 		}
 	}
 }

@@ -68,5 +68,6 @@
 // A decoded string, slice, map or pointer is the caller's to keep, with all it
 // refers to. The exception is a []byte that is not inside one of those: it is
 // borrowed, and valid only while the source is unchanged and until the next
-// call of [Decoder.Decode]. [Codec.Clone] makes a copy to keep.
+// call of [Decoder.Decode]. [Codec.Clone] makes a copy to keep. With
+// [Decoder.SetLasting], a string keeps its source in memory.
 package codec

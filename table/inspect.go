@@ -90,9 +90,9 @@ func (t *tally) add(text []byte, missing []string) {
 	if cell.Missing(text) || slices.Contains(missing, string(text)) {
 		return
 	}
-	if _, shown, ok := cell.TryNumber(text, cell.Point); ok {
+	if shown, ok := showsMark(text); ok {
 		t.numbers, t.marks = t.numbers+1, t.marks|shown
-	} else if _, shown, ok := cell.TryDate(text, cell.DMY); ok {
+	} else if shown, ok := showsOrder(text); ok {
 		t.dates, t.orders = t.dates+1, t.orders|shown
 	} else {
 		t.texts++

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/reparto/reparto/input"
 	"github.com/reparto/reparto/internal/cell"
@@ -24,6 +25,9 @@ func (s *source) prepareSample() {
 }
 
 func showsMark(text []byte) (cell.Shown, bool) {
+	if startsYear(text) || !mayBeValue(text) && (len(text) == 0 || text[0] < utf8.RuneSelf) { // quicker than failing to parse
+		return cell.Nothing, false
+	}
 	_, shown, ok := cell.TryNumber(text, cell.Point)
 	return shown, ok
 }

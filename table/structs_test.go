@@ -264,3 +264,23 @@ func BenchmarkStructs(b *testing.B) {
 		b.Run(strconv.Itoa(rows), func(b *testing.B) { readtest.Bench(b, format, readings(rows), nil) })
 	}
 }
+
+func TestStringsThatNeverRepeat(t *testing.T) {
+	type row struct{ N, Name string }
+	for _, accent := range []string{"a", "á"} {
+		r, text := rand.New(rand.NewPCG(5, 6)), []byte("n,name\n")
+		var want []row
+		for i := range 20_000 {
+			name := strings.Repeat([]string{"x", accent}[r.IntN(2)], r.IntN(36)) + strconv.Itoa(i)
+			if r.IntN(50) == 0 {
+				name = ""
+			}
+			pad := func() string { return []string{"", "", "", " ", "\t"}[r.IntN(5)] }
+			text, want = fmt.Appendf(text, "%d,%s%s%s\n", i, pad(), name, pad()), append(want, row{strconv.Itoa(i), name})
+		}
+		checkStructs(t, string(text), table.Options{}, want...)
+		if got, err := readStructs[row](string(text)+"1,a\xFFb\n2,c\n", table.Options{}); err != nil || len(got.Rejects) != 1 {
+			t.Errorf("a cell that is not UTF-8 gave %v, %v", got.Rejects, err)
+		}
+	}
+}

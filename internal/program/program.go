@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/reparto/reparto/internal/pace"
+	"github.com/reparto/reparto/internal/task"
 	"github.com/reparto/reparto/internal/terminal"
 	"github.com/reparto/reparto/table"
 )
@@ -48,6 +49,7 @@ type Program struct {
 // New returns a Program on the standard streams.
 func New() *Program {
 	pace.Start()
+	go task.DefaultMemory() // it reads several files, and is needed soon
 	return &Program{Stdout: os.Stdout, Stderr: os.Stderr, input: inputFlags{marks: marks{}}, facts: map[string][]byte{}}
 }
 

@@ -77,6 +77,9 @@ func AddAll[V any](c *Collector, keys []string, values []V, as *codec.Codec[V]) 
 
 func (c *Collector) flush(keys []string) error {
 	c.file(keys)
+	if n := len(c.log); n > cachedKeys && c.count > n-n/256 { // the pile will do better
+		return c.Seal()
+	}
 	if size := c.size() + c.pile.size() + 2*int64(len(c.Values)+8*len(c.log)); size > min(c.store.config.TableMemory, maxCollected) {
 		return c.Seal()
 	}
