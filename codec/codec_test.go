@@ -365,3 +365,19 @@ func TestASeriesOfDecimals(t *testing.T) {
 		}
 	}
 }
+
+// The codec reads the usual decimals itself, and must agree with package decimal.
+func FuzzDecimal(f *testing.F) {
+	for _, d := range []decimal.Decimal{decimal.New(-125, 2), decimal.New(1<<40, 3), decimal.New(7, 40)} {
+		f.Add(d.AppendValue(nil))
+	}
+	c := must(codec.ForValue[decimal.Decimal]())
+	f.Fuzz(func(t *testing.T, src []byte) {
+		var got, want decimal.Decimal
+		n, err := c.NewDecoder().Decode(src, &got)
+		wantN, wantErr := want.DecodeValue(src)
+		if (err == nil) != (wantErr == nil) || err == nil && (n != wantN || !got.Equal(want) || !bytes.Equal(c.Append(nil, &got), want.AppendValue(nil))) {
+			t.Errorf("got %v in %d bytes (%v), want %v in %d (%v)", got, n, err, want, wantN, wantErr)
+		}
+	})
+}

@@ -64,10 +64,13 @@ func (e *Env) check(err error) {
 	}
 }
 
-// fail blames v's column, if it is a cell.
+// fail blames v's column, if it is a cell or was made of one.
 func (e *Env) fail(v Value, format string, args ...any) Value {
 	if e.err == nil {
 		fault := &input.Error{Err: fmt.Errorf(format, args...)}
+		for v.Kind == kindText && e.textAt(v).from.isTextual() {
+			v = e.textAt(v).from
+		}
 		if v.Kind == kindCell {
 			fault.Column = e.scope.headers[v.At]
 		}

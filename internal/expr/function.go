@@ -171,10 +171,11 @@ func ofNumber(x *Expr, f func(decimal.Decimal) decimal.Decimal) *Expr {
 
 func ofText(x *Expr, appendResult func(dst, text []byte) []byte) *Expr {
 	return &Expr{kind: kindText, eval: func(e *Env) Value {
-		source := e.Text(x)
+		from := x.eval(e)
+		source := e.text(from)
 		start := len(e.buffer)
 		e.buffer = appendResult(e.buffer, source)
-		return e.newText(text{bytes: e.buffer[start:]})
+		return e.newText(text{bytes: e.buffer[start:], from: from})
 	}}
 }
 
@@ -247,11 +248,12 @@ func (c compiler) part(n *node) (*Expr, error) {
 	return c.apply(split.args, func(args []*Expr) (*Expr, error) {
 		index, err := c.wholeSetting(n.args[1], "the index of a part")
 		return &Expr{kind: kindText, eval: func(e *Env) Value {
-			whole, separator := e.Text(args[0]), e.Text(args[1])
+			from := args[0].eval(e)
+			whole, separator := e.text(from), e.Text(args[1])
 			if len(separator) == 0 {
 				return e.fail(Value{}, "%s has an empty separator", split)
 			}
-			return e.newText(text{bytes: cell.Trim(nthPart(whole, separator, index))})
+			return e.newText(text{bytes: cell.Trim(nthPart(whole, separator, index)), from: from})
 		}}, err
 	})
 }

@@ -150,6 +150,8 @@ type text struct {
 	band int
 	// column names the one that a restored cell came from.
 	column string
+	// from is the value that a computed text was made of.
+	from Value
 }
 
 // readNumber and readDate read text that has no file to show its conventions.

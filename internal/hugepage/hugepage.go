@@ -16,13 +16,17 @@ const (
 	leastSize = 64 << 10
 )
 
-// advised is the highest address that has asked for huge pages. The heap grows
-// upwards, so a small slice beyond it is the first in a new step.
+// advised is the highest address that has asked for huge pages, or 0 before Start.
+// The heap grows upwards, so a small slice beyond it is the first in a new step.
 var advised atomic.Uintptr
 
-// Start leaves the heap's first step behind, since it is on small pages already.
-// The memory that it skips is not touched.
-func Start() { Make[byte](heapStep + leastSize) }
+// Start is for a process that only runs jobs: from now on, small slices ask for
+// huge pages too. It leaves the heap's first step behind, since that is on small
+// pages already. The memory that it skips is not touched.
+func Start() {
+	advised.Store(1)
+	Make[byte](heapStep + leastSize)
+}
 
 // WhenLarge is called once, if it is set, at the next slice of a page or more.
 var WhenLarge atomic.Pointer[func()]
@@ -31,12 +35,13 @@ var WhenLarge atomic.Pointer[func()]
 func Make[T any](n int) []T {
 	s := make([]T, n)
 	start, size := uintptr(unsafe.Pointer(unsafe.SliceData(s))), uintptr(n)*unsafe.Sizeof(s[0])
-	if size == 0 || size < leastSize && start+size <= advised.Load() {
+	highest := advised.Load()
+	if size < leastSize && (size == 0 || highest == 0 || start+size <= highest) {
 		return s
 	}
 	// This rounds outwards, because a page that is only partly advised stays small.
 	first, end := start&^(pageSize-1), (start+size+heapStep-1)&^(heapStep-1)
-	if advise(first, end-first); end > advised.Load() {
+	if advise(first, end-first); highest != 0 && end > highest {
 		advised.Store(end)
 	}
 	if notify := WhenLarge.Load(); size >= pageSize && notify != nil && WhenLarge.CompareAndSwap(notify, nil) {

@@ -27,7 +27,7 @@ type sheet struct {
 	values          []expr.Value
 }
 
-// byColumns returns a job's SetupBatch, which gives fill the rows that meet --where.
+// byColumns returns a job's SetupBatch, which drops the rows that fail --where before it calls fill.
 func byColumns[K, V any](r *rows, setup func(out *reparto.Emitter[K, V]) func(s *sheet, keys []K, values []V)) func(*reparto.Emitter[K, V]) (func(*reparto.Batch[table.Row, K, V]), error) {
 	return func(out *reparto.Emitter[K, V]) (func(*reparto.Batch[table.Row, K, V]), error) {
 		s, fill := &sheet{cursor: r.newCursor(&out.Task)}, setup(out)

@@ -3,7 +3,8 @@
 //
 // Each worker gathers its output in a hash table over the encoded key: a
 // [Combiner] keeps one value for each key, and a [Collector] keeps them all.
-// Where nearly all keys are new, Combiners share their tables.
+// Where nearly all keys are new, Combiners share their tables, and a Collector
+// uses a plain pile.
 // Sealing a table sorts its distinct keys into one run for each partition.
 // A [Store] holds the runs, and spills them to disk when they outgrow it.
 // A [Merger] reads one key range of one partition back in order, so that many

@@ -116,7 +116,7 @@ func (p *Plan) Run(ctx context.Context) (*stats.Run, error) {
 	if os.Getenv(RoleVariable) != "" && (p.Sink.Writer == nil || p.Config.Rejects != "") {
 		return nil, errors.New("each task of the cluster would repeat this run and its files; give the engine Args that lead straight to its own run")
 	}
-	return p.Execute(ctx, (*Work).RunHere)
+	return p.Execute(ctx, (*Work).runHere)
 }
 
 // Execute has run do each stage, and then publishes the output.
@@ -233,7 +233,7 @@ func (p *Plan) runStages(ctx context.Context, output Place, run func(*Work) erro
 		if err := w.deliverPreview(); err != nil {
 			return nil, err
 		}
-		result.Stages = append(result.Stages, w.Stats())
+		result.Stages = append(result.Stages, w.account())
 		result.Read, result.Written = result.Read+w.Tally.ReadFromFiles, w.Tally.Written
 		for name, n := range w.Tally.Counters {
 			result.Counters[name] += n

@@ -59,8 +59,8 @@ func (p *Plan) NewWork(ctx context.Context, index int) *Work {
 // Reducers is the number of partitions, or 0 for a map-only stage.
 func (w *Work) Reducers() int { return w.Plan.Reducers(w.Stage) }
 
-// RunHere does the whole stage in this process.
-func (w *Work) RunHere() error {
+// runHere does the whole stage in this process.
+func (w *Work) runHere() error {
 	if err := w.Open(); err != nil {
 		return err
 	}
@@ -183,8 +183,8 @@ func (w *Work) Close() {
 	w.out, w.runs, w.spool, w.folders = nil, nil, nil, nil
 }
 
-// Stats is the account of the finished stage.
-func (w *Work) Stats() stats.Stage {
+// account is that of the finished stage.
+func (w *Work) account() stats.Stage {
 	t := &w.Tally
 	stage := stats.Stage{
 		Name: w.Stage.Name, Read: t.Read, Written: t.Written, InputBytes: t.InputBytes,
