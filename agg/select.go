@@ -111,7 +111,7 @@ func (w window) around(sample []decimal.Decimal, fraction float64) window {
 	return w
 }
 
-func (s *survey) add(numbers []decimal.Decimal) error { //nolint:unparam // the signature is Each's
+func (s *survey) add(numbers []decimal.Decimal) error {
 	for _, x := range numbers {
 		fromLow, fromHigh := 1, -1
 		if s.low.Valid {
