@@ -1,7 +1,6 @@
 package agg
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -53,11 +52,11 @@ func (q *Quantiles) Add(x decimal.Decimal) {
 	q.count++
 	digits, scale, small := x.Parts()
 	if small && scale != q.scale {
-		digits, small = q.align(x, scale)
+		digits, small = q.align(digits, scale)
 	}
 	if !small {
 		q.holdScaled()
-		q.err = cmp.Or(q.err, q.others.Add(x))
+		q.hold(append(q.moving[:0], x))
 		return
 	}
 	if len(q.scaled) == cap(q.scaled) || len(q.scaled) == q.room {
@@ -81,14 +80,21 @@ func (q *Quantiles) holdScaled() {
 		for _, digits := range chunk {
 			q.moving = append(q.moving, decimal.New(digits, q.scale))
 		}
-		q.err = cmp.Or(q.err, q.others.AddAll(q.moving))
+		q.hold(q.moving)
 	}
 	q.scaled, q.overflowed = q.scaled[:0], true
 }
 
-// align returns the digits of x at the common scale, which it raises if need be.
-func (q *Quantiles) align(x decimal.Decimal, scale int) (digits int64, ok bool) {
-	if digits, _, _ = x.Parts(); len(q.scaled) == 0 {
+// hold keeps nothing once the disk has failed, since that would pile up in memory.
+func (q *Quantiles) hold(numbers []decimal.Decimal) {
+	if q.moving = numbers; q.err == nil {
+		q.err = q.others.AddAll(numbers)
+	}
+}
+
+// align returns digits at the common scale, which it raises if need be.
+func (q *Quantiles) align(digits int64, scale int) (_ int64, ok bool) {
+	if len(q.scaled) == 0 {
 		q.scale = scale
 		return digits, true
 	}
